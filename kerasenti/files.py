@@ -9,14 +9,35 @@ from pathlib import Path
 from kerasenti.errors import KerasentiError
 
 
-def read_text(path: Path) -> str:
-    """A small file's text, whether it was saved as UTF-8, UTF-16, GB18030 or Big5."""
+def encoding_of(data: bytes, name: object, remedy: str = "Save it as UTF-8.") -> str:
+    """Which of UTF-8, UTF-16, GB18030 and Big5 `data` is in. `name` and `remedy` are for the error."""
     import charset_normalizer
 
-    match = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "gb18030", "big5"]).best()
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "gb18030", "big5"], preemptive_behaviour=False
+    ).best()
     if match is None:
-        raise KerasentiError(f"Cannot tell the encoding of {path}. Save it as UTF-8.")
-    return str(match)
+        raise KerasentiError(f"Cannot tell the encoding of {name}. {remedy}")
+    return match.encoding
+
+
+def read_text(path: Path) -> str:
+    """A small file's text, whether it was saved as UTF-8, UTF-16, GB18030 or Big5."""
+    with explaining("read", path):
+        data = path.read_bytes()
+    return data.decode(encoding_of(data, path)).removeprefix("\ufeff")
+
+
+@contextmanager
+def explaining(action: str, path: object) -> Iterator[None]:
+    """Turn the system's refusal to read or write `path` into a message for the user."""
+    try:
+        yield
+    except OSError as error:
+        raise KerasentiError(
+            f"Cannot {action} {path}: {error.strerror or error}. "
+            "Check the path, and close the file if another program has it open."
+        ) from error
 
 
 @contextmanager

@@ -1,0 +1,13 @@
+"""The limits on data, which docs/data.md states."""
+
+from kerasenti.errors import KerasentiError
+
+MAX_TEXT_LENGTH = 100_000
+MAX_CLASSES = 100
+
+
+def too_long(where: str) -> KerasentiError:
+    """The error for a text past the limit."""
+    return KerasentiError(
+        f"{where}: a text is longer than the limit of {MAX_TEXT_LENGTH:,} characters. Shorten or split it."
+    )
