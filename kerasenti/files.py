@@ -8,17 +8,21 @@ from pathlib import Path
 
 from kerasenti.errors import KerasentiError
 
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "big5"]
+
 
 def encoding_of(data: bytes, name: object, remedy: str = "Save it as UTF-8.") -> str:
     """Which of UTF-8, UTF-16, GB18030 and Big5 `data` is in. `name` and `remedy` are for the error."""
     import charset_normalizer
 
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "gb18030", "big5"], preemptive_behaviour=False
-    ).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+    )
+    if not matches:
         raise KerasentiError(f"Cannot tell the encoding of {name}. {remedy}")
-    return match.encoding
+    # The commonest that fits: the library's own ranking takes many short GB18030 texts for Big5.
+    fitting = {encoding for match in matches for encoding in match.could_be_from_charset}
+    return next((encoding for encoding in _ENCODINGS if encoding in fitting), "utf_8")
 
 
 def read_text(path: Path) -> str:

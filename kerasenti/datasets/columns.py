@@ -51,7 +51,7 @@ def _only(header: list[str], found: list[int], what: str, name: str) -> int:
 
 def text_column(header: list[str], rows: Sequence[list[str]], name: str) -> int:
     """The column with a text's name or, failing that, with much the most prose."""
-    if len(header) == 1:
+    if len(header) == 1 and names.role(header[0]) not in ("label", "rating"):
         return 0
     columns = [filled(column(rows, index)) for index in range(len(header))]
     named = [index for index, cell in enumerate(header) if names.role(cell) == "text"]
@@ -59,7 +59,7 @@ def text_column(header: list[str], rows: Sequence[list[str]], name: str) -> int:
     if found := [index for index in named if columns[index] and not mostly_values(columns[index])]:
         return _only(header, found, "text", name)
     sizes = {
-        index: sum(len(cell) for cell in set(cells) if not _NOT_PROSE.fullmatch(cell))
+        index: sum(len(cell) for cell in set(cells) if not _NOT_PROSE.fullmatch(cell[:200]))
         for index, cells in enumerate(columns)
         if not mostly_values(cells) and names.role(header[index]) not in ("label", "rating")
     }
@@ -72,14 +72,14 @@ def text_column(header: list[str], rows: Sequence[list[str]], name: str) -> int:
 
 def label_column(header: list[str], rows: Sequence[list[str]], text: int, headed: bool, name: str) -> int:
     """The column with a label's name or, failing that, the one that can only be labels."""
+    # A named column counts even if its first labels come late in the file.
     values = {
-        index: [cell for cell in dict.fromkeys(column(rows, index)) if not is_missing(cell[:40])]
-        if index != text and names.role(cell_name)
-        else [cell for cell in column(rows[:SAMPLE_ROWS], index) if not is_missing(cell[:40])]
-        for index, cell_name in enumerate(header)
+        index: _labels(column(rows if names.role(cell) else rows[:SAMPLE_ROWS], index))
+        for index, cell in enumerate(header)
+        if index != text
     }
-    others = [index for index in values if index != text and values[index]]
-    words = [index for index in others if all(map(is_polarity_word, values[index]))]
+    others = [index for index in values if values[index]]
+    words = [index for index in others if all(map(is_polarity_word, set(values[index])))]
     if not headed:
         few = [
             index for index in others if len(set(values[index])) <= min(MAX_CLASSES, len(values[index]) - 1)
@@ -98,6 +98,11 @@ def label_column(header: list[str], rows: Sequence[list[str]], text: int, headed
         or sorted({*named, *words})
     )
     return _only(header, found, "label", name)
+
+
+def _labels(cells: list[str]) -> list[str]:
+    missing = set(filter(is_missing, set(cells)))
+    return [cell for cell in cells if cell not in missing]
 
 
 def check_apart(header: list[str], text: int, label: int, name: str) -> None:

@@ -60,6 +60,8 @@ def lines_of(
     # A long head ends with a line feed, so cutting it to an even length splits no character.
     sample = head[: len(head) // 2 * 2] if len(head) > _HEAD_BYTES and head.endswith(b"\n") else head
     codec = encoding or encoding_of(sample, name, _REMEDY)
+    if not encoding and codec != "utf_8":
+        notes.append(f"Encoding: {codec}.")
     start = decode(sample, name, codec)
     check_damage(start, name, encoding)
     if start.count("\0") > max(1, len(start) / 100):

@@ -15,6 +15,7 @@ from kerasenti.datasets.headers import (
     usual_width,
 )
 from kerasenti.datasets.limits import too_long
+from kerasenti.datasets.names import role
 
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\uffff"  # Not a character, so each row is one cell.
@@ -40,21 +41,44 @@ def _separator(sample: list[str], name: str, declared_table: bool, wanted: Seque
     headed, even = {}, {}
     for separator in _SEPARATORS + _NO_SEPARATOR:
         rows = [cells for _, cells in _split(sample, [], separator, name, []) if filled(cells)]
-        if (top := named_header(rows, wanted)) is not None:
-            if len(rows[top]) > 1 or separator == _NO_SEPARATOR:
-                headed[separator] = len(rows[top])
-        elif (width := usual_width(rows)) > 1:
-            share = sum(len(row) == width for row in rows) / len(rows)
-            # Reviews hold commas too, so even rows alone do not make a table of a text file.
-            values = any(mostly_values(column(rows, index)) for index in range(width))
-            edges = [row[0] for row in rows if len(row) > 1], [row[-1] for row in rows if len(row) > 1]
-            if (any(map(mostly_values, edges)) and len(edges[0]) > 0.6 * len(rows)) or (
-                share >= 0.8 and (values or declared_table or separator == "\t")
-            ):
-                even[separator] = (values, share)
+        expected = declared_table or separator == "\t"
+        top = named_header(rows, wanted)
+        if top is not None and (separator == _NO_SEPARATOR or _heads(rows, top, expected)):
+            headed[separator] = len(rows[top])
+        elif evenness := _evenness(rows, expected):
+            even[separator] = evenness
     if headed:
         return max(headed, key=headed.__getitem__)
     return max(even, key=even.__getitem__, default=_NO_SEPARATOR if declared_table else "")
+
+
+def _heads(rows: list[list[str]], top: int, expected: bool) -> bool:
+    """Whether a row is a header, and not a review such as "Plot, score, and cast are good"."""
+    header, below = rows[top], rows[top + 1 :]
+    if len(header) == 1:
+        return False
+    if top == 0 and (expected or all(map(role, filled(header)))):
+        return True
+    fitting = sum(len(row) == len(header) or (expected and len(row) > 1) for row in below)
+    return fitting >= 0.6 * len(below) and bool(below)
+
+
+def _evenness(rows: list[list[str]], expected: bool) -> float:
+    """How much rows with no known header look like a table, or 0.
+
+    Reviews hold commas too, so unless a table is `expected` there must be a column of numbers or labels.
+    """
+    width = usual_width(rows)
+    split = [row for row in rows if len(row) > 1]
+    if width < 2 or len(split) <= 0.6 * len(rows):
+        return 0
+    if not expected and len(rows) < 4 and not any(cell.strip().isdigit() for cell in rows[-1]):
+        return 0
+    share = sum(len(row) == width for row in rows) / len(rows)
+    columns = [column(split, index) for index in range(width)] if share >= 0.8 else []
+    if any(map(mostly_values, [*columns, [row[0] for row in split], [row[-1] for row in split]])):
+        return 1 + share
+    return share if expected and share >= 0.8 else 0
 
 
 def _split(

@@ -36,7 +36,7 @@ def is_folder(path: Path) -> bool:
 def read_folder(path: Path, reader: Reader) -> Corpus:
     """Every text in a folder or archive, labelled by its folder, its file's name or its own column."""
     files = _unwrapped(_contents(path))
-    structured = any(len(file.parts) > 1 or _names_part(file.stem) for file in files)
+    has_class_folders = any(set(map(str.lower, file.parent.parts)) - _SPLITS.keys() for file in files)
     parts: list[tuple[str | None, Corpus]] = []
     documents: dict[tuple[str | None, str], list[str]] = defaultdict(list)
     skipped = []
@@ -49,9 +49,7 @@ def read_folder(path: Path, reader: Reader) -> Corpus:
             if len(text.strip()) > MAX_TEXT_LENGTH:
                 raise too_long(name)
             documents[splits[0] if splits else None, folders[0]].append(text)
-        elif data.strip() and (
-            suffix in _TABLES or (suffix == ".txt" and (_names_part(file.stem) or not structured))
-        ):
+        elif data.strip() and (suffix in _TABLES or (suffix == ".txt" and _is_list(file, has_class_folders))):
             label = folders[0] if folders else file.stem if is_value(file.stem) else None
             split = splits[0] if splits else _SPLITS.get(file.stem.lower())
             parts.append((split, reader.read(io.BytesIO(data), name, label)))
@@ -77,6 +75,12 @@ def read_folder(path: Path, reader: Reader) -> Corpus:
     if skipped:
         corpus.notes.append(f"Files not read: {len(skipped):,}, such as {', '.join(skipped[:3])}.")
     return corpus
+
+
+def _is_list(file: PurePosixPath, has_class_folders: bool) -> bool:
+    """Whether a .txt file outside the class folders holds texts, and not remarks on them."""
+    remarks = has_class_folders or file.stem.lower().startswith(("readme", "licen", "说明"))
+    return _names_part(file.stem) or not remarks
 
 
 def _names_part(stem: str) -> bool:
@@ -130,7 +134,7 @@ def _unwrapped(files: dict[PurePosixPath, bytes]) -> dict[PurePosixPath, bytes]:
         top = tops.pop()
         inside = {file.relative_to(top): data for file, data in files.items()}
         loose_texts = all(len(file.parts) == 1 and file.suffix.lower() == ".txt" for file in inside)
-        if _names_part(top) or (loose_texts and not all(_names_part(file.stem) for file in inside)):
+        if _names_part(top) or (loose_texts and not any(_names_part(file.stem) for file in inside)):
             break
         files = inside
     return dict(sorted(files.items(), key=lambda item: item[0].parts))

@@ -71,9 +71,13 @@ def find_start(rows: Sequence[list[str]], wanted: Sequence[str]) -> tuple[int, b
     if usual_width(rows) == 1:
         return 0, False
     for index, row in enumerate(rows[:_TOP_ROWS]):
-        cells = filled(row)
-        if len(cells) > 1 or (len(row) > 1 and any(map(is_value, cells))):
-            return index, _is_header(row, rows[index + 1 :])
+        if len(filled(row)) > 1:
+            if _is_header(row, rows[index + 1 :]):
+                return index, True
+            # With no header, a half-empty row just above is more likely a review than a title.
+            while index and len(rows[index - 1]) == len(row) and filled(rows[index - 1]):
+                index -= 1
+            return index, False
     return 0, False
 
 

@@ -18,7 +18,7 @@ _WORDS = {name: name for name in POLARITIES} | {
     word: name for name, words in _SPELLINGS.items() for word in words.split()
 }
 _MISSING = {"", "-", "--", "?", "na", "n/a", "nan", "<na>", "null", "#n/a", "#value!", "#ref!", "#div/0!"}
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_NUMBER = re.compile(r"[+-]?\d{1,30}(\.\d+)?(e[+-]?\d\d?)?")
 _STARS = re.compile(
     r"(?:star[ _]?)([1-5])|([1-5](?:\.\d)?|[一二两三四五])[ _-]?(?:[颗个]?星级?|分|stars?|/5)"
 )
@@ -86,11 +86,11 @@ def normalise_labels(values: Sequence[object], stars: int = 2) -> list[str]:
 
     `stars` is the number of classes that ratings from 1 to 5 become. A second call changes nothing.
     """
-    return read_labels(values, stars)[0]
+    return read_labels(values, stars, "label")[0]
 
 
-def read_labels(values: Sequence[object], stars: int, rating: bool = False) -> tuple[list[str], str]:
-    """Class names, and a statement of the mapping. `rating` says that the header calls the values stars."""
+def read_labels(values: Sequence[object], stars: int, role: str) -> tuple[list[str], str]:
+    """Class names, and a statement of the mapping. `role` is what the header says: see `names.role`."""
     check_stars(stars)
     typed = ["" if value is None else str(value) for value in values]
     keys = {text: _key(text) for text, _ in Counter(typed).most_common()}
@@ -100,7 +100,12 @@ def read_labels(values: Sequence[object], stars: int, rating: bool = False) -> t
     numbers = {key: number for key in keys.values() if (number := _number(key)) is not None}
     others = [text for text, key in keys.items() if key not in numbers]
     if numbers and not others:
-        rating = rating or any(_stars(key) for key in numbers)
+        rating = role == "rating" or any(_stars(key) for key in numbers)
+        if set(numbers.values()) == {1} and not rating and role != "label":
+            raise KerasentiError(
+                "Every label is 1, which could mean positive or one star. "
+                "Head the column 'label' or 'stars', or write the labels as words."
+            )
         by_number, note = _read_numbers(set(numbers.values()), stars, rating)
         names = {key: by_number[number] for key, number in numbers.items()}
     else:

@@ -45,8 +45,8 @@ def load_corpus(
 
     corpus = _without_gaps(corpus)
     if corpus.labels:
-        corpus.labels, note = read_labels(corpus.labels, stars, rating="rating" in reader.roles)
-        _check_lone_one(corpus, note, reader)
+        role = next((role for role in ("rating", "label") if role in reader.roles), "")
+        corpus.labels, note = read_labels(corpus.labels, stars, role)
         corpus.notes += [note] if note else []
     if not keep_repeats:
         corpus = without_repeats(corpus)
@@ -95,11 +95,3 @@ def _without_gaps(corpus: Corpus) -> Corpus:
         if label in missing:
             reasons[row] = reasons[row] or "unlabelled"
     return without(corpus, reasons)
-
-
-def _check_lone_one(corpus: Corpus, note: str, reader: Reader) -> None:
-    if note == "Labels: 1 is positive." and "label" not in reader.roles:
-        raise KerasentiError(
-            f"Every label in {corpus.name} is 1, which could mean positive or one star. "
-            "Head the column 'label' or 'stars', or write the labels as words."
-        )

@@ -27,7 +27,7 @@ class Reader:
     roles: set[str] = field(default_factory=set)
 
     def read(self, stream: IO[bytes], name: str, label: str | None = None) -> Corpus:
-        """One file's rows. `label` is the class of them all, where the file's place gives it."""
+        """One file's rows. `label`, from the file's place, is their class if no column is named as one."""
         table = read_table(stream, name, self.text_column, self.encoding, self.label_column)
         header, rows = table.header, list(table.rows)
         corpus = Corpus(name, [], [], notes=table.notes)
@@ -42,7 +42,8 @@ class Reader:
             stem = PurePath(name).stem
             if label is None and self.label_column is None and len(header) == 1 and is_polarity_word(stem):
                 label = stem
-            if label is not None and self.label_column is None:
+            own_labels = any(names.role(cell) in ("label", "rating") for cell in header)
+            if label is not None and self.label_column is None and not own_labels:
                 corpus.labels = [label] * len(rows)
                 corpus.notes.append("Labels: from the names of files or folders.")
             else:

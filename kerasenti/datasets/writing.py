@@ -20,7 +20,7 @@ Row = Sequence[str | float | None]
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 _FORMULA = re.compile(r"[\t\r]|[\s\ufeff]*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r" *[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%? *")
+_NUMBER = re.compile(r" *[+-](\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?%? *")
 
 
 def write_table(
