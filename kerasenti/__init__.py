@@ -6,12 +6,21 @@ from typing import TYPE_CHECKING, Any
 from kerasenti.errors import KerasentiError
 
 if TYPE_CHECKING:
+    from kerasenti.api import Study
     from kerasenti.datasets import load_corpus
+    from kerasenti.estimators.classifier import SentimentClassifier
+    from kerasenti.estimators.scoring import evaluate, predict_file
 
 # Imported on first use, so that a command pays only for the libraries it needs.
-_HOMES = {"load_corpus": "kerasenti.datasets"}
+_HOMES = {
+    "SentimentClassifier": "kerasenti.estimators.classifier",
+    "Study": "kerasenti.api",
+    "evaluate": "kerasenti.estimators.scoring",
+    "load_corpus": "kerasenti.datasets",
+    "predict_file": "kerasenti.estimators.scoring",
+}
 
-__all__ = ["KerasentiError", "load_corpus"]
+__all__ = ["KerasentiError", "SentimentClassifier", "Study", "evaluate", "load_corpus", "predict_file"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,59 @@
+"""Imports Keras quietly and with fast defaults. Every other module takes Keras from here.
+
+A variable that the user has set is never overridden.
+"""
+
+import os
+import platform
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+Tensor = Any
+
+
+@contextmanager
+def _native_stderr_closed() -> Iterator[None]:
+    """TensorFlow's C++ start-up notices are printed before any log level applies."""
+    sys.stderr.flush()
+    saved, sink = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(sink, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(sink)
+
+
+_quiet = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "3"
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+if platform.machine().lower() in ("x86_64", "amd64"):
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+with _native_stderr_closed() if _quiet else nullcontext():
+    import keras
+    from keras import ops
+
+    ON_TENSORFLOW: bool = keras.backend.backend() == "tensorflow"
+    if ON_TENSORFLOW:
+        import tensorflow
+
+        tensorflow.config.list_physical_devices()
+        if _quiet:
+            tensorflow.get_logger().setLevel("ERROR")
+
+
+@contextmanager
+def explicit_masks() -> Iterator[None]:
+    """Keras warns that a recurrent layer drops its mask. Here every layer is handed its own."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", message=r"Layer '\w*' \(of type (GRU|LSTM|SimpleRNN|Bidirectional)\)"
+        )
+        yield
+
+
+__all__ = ["ON_TENSORFLOW", "Tensor", "explicit_masks", "keras", "ops"]

@@ -1,0 +1,1 @@
+"""The classical models: scikit-learn fits them, and plain arrays hold the result."""

@@ -1,0 +1,71 @@
+"""N-gram counts and TF-IDF, with scikit-learn's formulas but found by array operations.
+
+An n-gram is known by a 64-bit hash of its symbols, so no Python string is ever made for it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_CHUNK = 4096
+
+
+def characters(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+def _count(rows: Sequence[np.ndarray], longest: int) -> tuple[np.ndarray, sparse.csr_array]:
+    """The rows' distinct n-grams in sorted order, and each row's count of each."""
+    symbols = np.concatenate(rows).astype(np.uint64) + np.uint64(1)
+    owners = np.repeat(np.arange(len(rows), dtype=np.int32), [len(row) for row in rows])
+    hashes, grams, gram_owners = symbols, [symbols], [owners]
+    for extra in range(1, longest):
+        hashes = hashes[:-1] * _MULTIPLIER + symbols[extra:]
+        within = owners[extra:] == owners[: len(hashes)]
+        grams.append(hashes[within])
+        gram_owners.append(owners[extra:][within])
+    keys, columns = np.unique(np.concatenate(grams), return_inverse=True)
+    cells = np.concatenate(gram_owners), columns.astype(np.int32)
+    return keys, sparse.csr_array((np.ones(len(columns), np.float32), cells), shape=(len(rows), len(keys)))
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """Turns rows of symbols (code points or word ids) into a sparse matrix. An empty `idf` gives counts."""
+
+    keys: np.ndarray
+    idf: np.ndarray
+    longest: int
+
+    @classmethod
+    def fit(
+        cls, rows: Sequence[np.ndarray], longest: int, min_count: int, tfidf: bool
+    ) -> tuple["Ngrams", sparse.csr_array]:
+        """The features of the n-grams in at least `min_count` rows, and these rows' matrix."""
+        chunks = [_count(rows[start : start + _CHUNK], longest) for start in range(0, len(rows), _CHUNK)]
+        keys, places = np.unique(np.concatenate([keys for keys, _ in chunks]), return_inverse=True)
+        in_rows = np.bincount(places, np.concatenate([np.bincount(counts.indices) for _, counts in chunks]))
+        # Where no n-gram is that common, as in a handful of rows, the commonest are kept.
+        kept = in_rows >= min(min_count, in_rows.max())
+        idf = np.log((1 + len(rows)) / (1 + in_rows[kept])) + 1 if tfidf else np.empty(0)
+        features = cls(keys[kept], idf.astype(np.float32), longest)
+        return features, sparse.vstack([features._weigh(*chunk) for chunk in chunks], format="csr")
+
+    def transform(self, rows: Sequence[np.ndarray]) -> sparse.csr_array:
+        chunks = (_count(rows[start : start + _CHUNK], self.longest) for start in range(0, len(rows), _CHUNK))
+        return sparse.vstack([self._weigh(*chunk) for chunk in chunks], format="csr")
+
+    def _weigh(self, keys: np.ndarray, counts: sparse.csr_array) -> sparse.csr_array:
+        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1).astype(np.int32)
+        columns = places[counts.indices]
+        known = (self.keys[places] == keys)[counts.indices]
+        values = (1 + np.log(counts.data)) * self.idf[columns] if len(self.idf) else counts.data
+        matrix = sparse.csr_array(
+            (values * known, columns, counts.indptr), shape=(counts.shape[0], len(self.keys))
+        )
+        matrix.eliminate_zeros()
+        return normalize(matrix, copy=False) if len(self.idf) else matrix

@@ -1,0 +1,93 @@
+"""word2vec through gensim: training, and reading and writing the standard file formats."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.utils import open as open_compressed
+
+from kerasenti.errors import KerasentiError
+from kerasenti.files import replacing
+from kerasenti.text import clean
+
+METHODS = ("cbow", "skipgram")
+
+_WORDS_TO_SEE = 6_000_000
+_trained: dict[tuple[object, ...], KeyedVectors] = {}
+
+
+def train(
+    documents: Iterable[Sequence[str]],
+    method: str = "cbow",
+    width: int = 300,
+    seed: int = 0,
+    min_count: int = 1,
+    epochs: int | None = None,
+    workers: int = 1,
+) -> KeyedVectors:
+    """Vectors from documents that can be iterated more than once. One worker gives repeatable results.
+
+    By default a large corpus gets 5 passes and a small one up to 20.
+    """
+    model = Word2Vec(
+        vector_size=width, sg=method == "skipgram", min_count=min_count, seed=seed, workers=workers
+    )
+    model.build_vocab(documents)
+    if not len(model.wv):
+        raise KerasentiError(f"No word occurs {min_count} times. Give more text, or lower --min-count.")
+    epochs = epochs or int(np.clip(_WORDS_TO_SEE // model.corpus_total_words, 5, 20))
+    model.train(documents, total_examples=model.corpus_count, epochs=epochs)
+    return model.wv
+
+
+def train_once(documents: Sequence[Sequence[str]], method: str, width: int, seed: int) -> KeyedVectors:
+    """`train`, remembering the last few results, which the runs on one fold share."""
+    digest = hashlib.sha256()
+    for words in documents:
+        digest.update(f"{' '.join(words)}\n".encode())
+    key = digest.digest(), method, width, seed
+    if key not in _trained:
+        if len(_trained) == 3:
+            del _trained[next(iter(_trained))]
+        _trained[key] = train(documents, method, width, seed)
+    return _trained[key]
+
+
+def read(path: Path) -> KeyedVectors:
+    """A word2vec file in text or binary form, compressed or not. The text form may lack its header."""
+    if not path.is_file():
+        raise KerasentiError(f"There is no vector file {path}.")
+    return _read(path.resolve(), path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _read(path: Path, modified: int) -> KeyedVectors:
+    with open_compressed(str(path), "rb") as file:
+        first, second = file.readline(1 << 20), file.readline(1 << 20)
+    header = re.fullmatch(rb"\d+ \d+\s*", first) is not None
+    binary = header and not re.fullmatch(rb"[^ ]*( [-+.\deE]+)+\s*", second)
+    try:
+        return KeyedVectors.load_word2vec_format(str(path), binary=binary, no_header=not header)
+    except (ValueError, EOFError) as error:
+        raise KerasentiError(f"{path} is not a whole word2vec file with UTF-8 words: {error}") from error
+
+
+def write(vectors: KeyedVectors, path: Path) -> None:
+    """Save in word2vec's binary form if the name ends in .bin, and in its text form otherwise."""
+    with replacing(path) as scratch:
+        vectors.save_word2vec_format(str(scratch), binary=".bin" in path.suffixes)
+
+
+def select(known: KeyedVectors, words: Sequence[str], source: str) -> np.ndarray:
+    """The words' vectors, or zeros. A file's `iPhone` serves for the tokenizer's `iphone`."""
+    rows = np.array([known.key_to_index.get(word, -1) for word in words])
+    if (missing := np.flatnonzero(rows < 0)).size:
+        folded = {clean(key): row for key, row in reversed(known.key_to_index.items())}
+        rows[missing] = [folded.get(words[position], -1) for position in missing]
+    if (rows < 0).all():
+        raise KerasentiError(f"{source} has none of the training rows' words. Is it in the same language?")
+    return np.where(rows[:, None] < 0, np.float32(0), known.vectors[rows])

@@ -1,0 +1,1 @@
+"""Runs networks: batches of like length, compiled steps and the training loop."""

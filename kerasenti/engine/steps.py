@@ -1,0 +1,147 @@
+"""The only backend-specific code: one compiled forward pass and one compiled training step.
+
+On TensorFlow each is traced once, for any batch size and length. JAX compiles once per shape.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from kerasenti.backend import ON_TENSORFLOW, Tensor, explicit_masks, keras, ops
+
+Arrays = Sequence[np.ndarray]
+Loss = Callable[..., Tensor]
+
+_BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7
+
+
+def _traced(function: Callable[..., Any], sequences: int) -> Callable[..., Any]:
+    """Trace at the first call, with free rows, and with free steps in the first `sequences` arguments."""
+    import tensorflow as tf
+
+    graph = None
+
+    def call(*arrays: np.ndarray) -> Any:
+        nonlocal graph
+        if graph is None:
+            free = [2 if number < sequences else 1 for number in range(len(arrays))]
+            specs = [
+                tf.TensorSpec([None] * n + list(array.shape[n:]), array.dtype)
+                for array, n in zip(arrays, free, strict=True)
+            ]
+            with explicit_masks():
+                graph = tf.function(function, autograph=False).get_concrete_function(*specs)
+        return graph(*map(tf.constant, arrays))
+
+    return call
+
+
+def _values(variables: Sequence[Any]) -> list[Tensor]:
+    return [variable.value for variable in variables]
+
+
+class Forward:
+    """`network` as a function from padded arrays to an array, with dropout off."""
+
+    def __init__(self, network: keras.Model) -> None:
+        if ON_TENSORFLOW:
+            self._call = _traced(lambda *inputs: network(list(inputs), training=False), len(network.inputs))
+        else:
+            import jax
+
+            compiled = jax.jit(lambda *arguments: network.stateless_call(*arguments, training=False)[0])
+            self._call = lambda *inputs: compiled(
+                _values(network.trainable_variables), _values(network.non_trainable_variables), list(inputs)
+            )
+
+    def __call__(self, inputs: Arrays) -> np.ndarray:
+        with explicit_masks():
+            return np.asarray(self._call(*inputs))
+
+
+class AdamStep:
+    """One step of Adam, with Keras's constants, on `loss(outputs, *targets)` and the layers' own losses.
+
+    Keras's Adam passes over each weight a dozen times, which dominates when an embedding table is
+    trained. TensorFlow's fused kernel makes one pass. `scales` multiplies the learning rate of each
+    trainable variable. `step_targets` says that the targets have one value per token.
+    """
+
+    def __init__(
+        self, network: keras.Model, loss: Loss, scales: Sequence[float] | None = None, step_targets: int = 0
+    ) -> None:
+        self._network, self._loss = network, loss
+        self._weights = network.trainable_variables
+        self._scales = scales or [1.0] * len(self._weights)
+        self.moments = [keras.Variable("zeros", w.shape, "float32") for w in self._weights for _ in "mv"]
+        if ON_TENSORFLOW:
+            self._call = _traced(self._on_tensorflow, len(network.inputs) + step_targets)
+        else:
+            import jax
+
+            self._compiled = jax.jit(self._stateless)
+            self._call = self._on_jax
+
+    def __call__(self, inputs: Arrays, targets: Arrays, rate: float, step: int) -> tuple[float, Tensor]:
+        """Apply step number `step` (from 1). Returns the loss and the outputs before the update."""
+        corrected = rate * np.sqrt(1 - _BETA_2**step) / (1 - _BETA_1**step)
+        loss, outputs = self._call(*inputs, *targets, np.array([corrected], np.float32))
+        return float(loss), outputs
+
+    def _on_tensorflow(self, *arrays: Tensor) -> tuple[Tensor, Tensor]:
+        import tensorflow as tf
+
+        count = len(self._network.inputs)
+        with tf.GradientTape() as tape:
+            outputs = self._network(list(arrays[:count]), training=True)
+            loss = self._loss(outputs, *arrays[count:-1]) + sum(self._network.losses)
+        weights, moments = _values(self._weights), _values(self.moments)
+        gradients = tape.gradient(loss, weights, unconnected_gradients="zero")
+        rows = zip(weights, moments[::2], moments[1::2], gradients, self._scales, strict=True)
+        for weight, m, v, gradient, scale in rows:
+            tf.raw_ops.ResourceApplyAdam(
+                var=weight.handle,
+                m=m.handle,
+                v=v.handle,
+                beta1_power=0.0,  # The rate comes with its bias correction.
+                beta2_power=0.0,
+                lr=arrays[-1][0] * scale,
+                beta1=_BETA_1,
+                beta2=_BETA_2,
+                epsilon=_EPSILON,
+                grad=tf.convert_to_tensor(gradient),
+            )
+        return loss, outputs
+
+    def _on_jax(self, *arrays: np.ndarray) -> tuple[Tensor, Tensor]:
+        groups = self._weights, self._network.non_trainable_variables, self.moments
+        with explicit_masks():
+            loss, outputs, updated = self._compiled(*map(_values, groups), *arrays)
+        for variables, values in zip(groups, updated, strict=True):
+            for variable, value in zip(variables, values, strict=True):
+                variable.assign(value)
+        return loss, outputs
+
+    def _stateless(
+        self, weights: list[Tensor], others: list[Tensor], moments: list[Tensor], *arrays: Tensor
+    ) -> Any:
+        import jax
+
+        count = len(self._network.inputs)
+
+        def forward(weights: list[Tensor]) -> Any:
+            outputs, state, losses = self._network.stateless_call(
+                weights, others, list(arrays[:count]), training=True, return_losses=True
+            )
+            return self._loss(outputs, *arrays[count:-1]) + sum(losses), (outputs, state)
+
+        (loss, (outputs, state)), gradients = jax.value_and_grad(forward, has_aux=True)(weights)
+        new_weights, new_moments = [], []
+        rows = zip(weights, moments[::2], moments[1::2], gradients, self._scales, strict=True)
+        for weight, m, v, gradient, scale in rows:
+            m += (gradient - m) * (1 - _BETA_1)
+            v += (gradient * gradient - v) * (1 - _BETA_2)
+            new_weights.append(weight - arrays[-1][0] * scale * m / (ops.sqrt(v) + _EPSILON))
+            new_moments += [m, v]
+        return loss, outputs, (new_weights, state, new_moments)

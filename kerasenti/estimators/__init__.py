@@ -1,0 +1,1 @@
+"""Raw text in, labels out: fitting, prediction and checkpoints."""

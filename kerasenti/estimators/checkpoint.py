@@ -1,0 +1,95 @@
+"""The checkpoint folder: a manifest with checksums, written atomically."""
+
+import shutil
+import uuid
+from collections.abc import Callable, Container
+from pathlib import Path
+from typing import Any
+
+from kerasenti.digests import digest, file_digest
+from kerasenti.errors import KerasentiError
+from kerasenti.estimators.base import read_json, write_json
+from kerasenti.paths import CHECKPOINTS
+
+FORMAT = 1
+MANIFEST = "checkpoint.json"
+
+_KIND = "kerasenti checkpoint"
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def _manifest(folder: Path) -> dict[str, Any] | None:
+    try:
+        manifest = read_json(folder / MANIFEST)
+    except (OSError, ValueError):
+        return None
+    ours = (
+        isinstance(manifest, dict)
+        and manifest.get("kind") == _KIND
+        and isinstance(manifest.get("files"), dict)
+    )
+    return manifest if ours else None
+
+
+def check_target(folder: Path) -> None:
+    """Refuse a place where saving would destroy anything but an earlier checkpoint."""
+    if not (nearest := next(path for path in (folder, *folder.absolute().parents) if path.exists())).is_dir():
+        raise KerasentiError(f"{nearest} is a file, and a checkpoint is a folder. Choose another place.")
+    if folder.exists():
+        manifest = _manifest(folder)
+        own = {MANIFEST, *manifest["files"]} if manifest else set()
+        if others := sorted({path.name for path in folder.iterdir()} - own - _LITTER):
+            raise KerasentiError(
+                f"{folder} holds {others[0]}, which is not part of a checkpoint, so it will not be replaced. "
+                "Choose a new or empty folder."
+            )
+        if folder.samefile(Path.cwd()):
+            raise KerasentiError("A checkpoint cannot replace the working folder. Name a folder inside it.")
+
+
+def save(folder: Path, description: dict[str, Any], write: Callable[[Path], None]) -> None:
+    """Have `write` fill a scratch folder, and move it into place only when it is complete."""
+    folder = folder.expanduser().resolve()
+    check_target(folder)
+    scratch, previous = (
+        folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.{end}") for end in ("part", "old")
+    )
+    scratch.mkdir(parents=True)
+    try:
+        write(scratch)
+        files = {path.name: file_digest(path) for path in sorted(scratch.iterdir())}
+        manifest = {"kind": _KIND, "format": FORMAT, **description, "files": files}
+        write_json(scratch / MANIFEST, {**manifest, "checksum": digest(manifest)})
+        if folder.exists():
+            folder.rename(previous)
+        scratch.rename(folder)
+    finally:
+        if previous.exists() and not folder.exists():
+            previous.rename(folder)
+        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(previous, ignore_errors=True)
+
+
+def open_checked(folder: Path, families: Container[str]) -> tuple[Path, dict[str, Any]]:
+    """The checkpoint's folder and manifest, once every file has matched its checksum."""
+    folder = folder.expanduser()
+    if not folder.exists() and (CHECKPOINTS / folder).exists():
+        folder = CHECKPOINTS / folder
+    if not (folder / MANIFEST).is_file():
+        raise KerasentiError(
+            f"{folder} is not a checkpoint: it has no {MANIFEST}. Make one with kerasenti train."
+        )
+    remedy = "Copy the checkpoint again, or train it again."
+    manifest = _manifest(folder)
+    if manifest and isinstance(manifest.get("format"), int) and manifest["format"] > FORMAT:
+        raise KerasentiError(
+            f"{folder} has format {manifest['format']}, from a newer kerasenti; this one reads up to {FORMAT}. Upgrade."
+        )
+    if not manifest or manifest.pop("checksum", None) != digest(manifest):
+        raise KerasentiError(f"{folder / MANIFEST} is damaged. {remedy}")
+    if manifest["family"] not in families:
+        raise KerasentiError(f"{folder} holds a {manifest['family']!r} model, which cannot be used here.")
+    for name, expected in manifest["files"].items():
+        if Path(name).name != name or not (folder / name).is_file() or file_digest(folder / name) != expected:
+            raise KerasentiError(f"{folder / name} is missing or damaged. {remedy}")
+    return folder, manifest

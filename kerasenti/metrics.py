@@ -1,0 +1,35 @@
+"""Accuracy, precision, recall, F1 and loss, as the papers define them."""
+
+from typing import Any
+
+import numpy as np
+
+SCORES = ("accuracy", "precision", "recall", "f1")
+
+
+def confusion(true: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
+    """Counts with true classes down the rows and predicted classes across."""
+    cells = np.asarray(true, dtype=np.int64) * classes + predicted
+    return np.bincount(cells, minlength=classes * classes).reshape(classes, classes)
+
+
+def scores(matrix: np.ndarray, positive: int = 1) -> dict[str, Any]:
+    """The scores of a confusion matrix, from 0 to 1.
+
+    With two classes, precision, recall and F1 are those of class `positive`. With more, they are
+    unweighted means over the classes that were present or predicted. 0/0 counts as 0.
+    """
+    hits, present, predicted = np.diag(matrix), matrix.sum(axis=1), matrix.sum(axis=0)
+    counted = [positive] if len(matrix) == 2 else np.flatnonzero(present + predicted)
+    return {
+        "accuracy": float(hits.sum() / matrix.sum()),
+        "precision": float((hits / np.maximum(predicted, 1))[counted].mean()),
+        "recall": float((hits / np.maximum(present, 1))[counted].mean()),
+        "f1": float((2 * hits / np.maximum(present + predicted, 1))[counted].mean()),
+    }
+
+
+def log_loss(true: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """Mean cross-entropy. The last axis of `probabilities` runs over the classes."""
+    chosen = np.take_along_axis(probabilities, true[..., None], axis=-1)[..., 0]
+    return float(np.average(-np.log(np.maximum(chosen, 1e-7)), weights=weights))

@@ -1,0 +1,64 @@
+"""Progress bars and notices, on standard error."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_shown: ContextVar[bool] = ContextVar("progress_shown", default=True)
+_LOG_EVERY = 20.0
+
+
+def say(message: str) -> None:
+    """Tell the user something that is not a result."""
+    if _shown.get():
+        console.print(message)
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Hide all bars and notices inside the block."""
+    token = _shown.set(False)
+    try:
+        yield
+    finally:
+        _shown.reset(token)
+
+
+@contextmanager
+def bar(title: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Yield a function that advances a bar. Where output is a log, a line is printed now and then."""
+    started = logged = time.monotonic()
+    done = 0.0
+    live = _shown.get() and console.is_terminal
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(
+        *columns,
+        TimeRemainingColumn(),
+        TextColumn("left"),
+        console=console,
+        transient=True,
+        disable=not live,
+        redirect_stdout=False,
+        speed_estimate_period=3600,
+    ) as progress:
+        task = progress.add_task(title, total=total)
+        progress.advance(task, 0)
+
+        def advance(amount: float) -> None:
+            nonlocal done, logged
+            done += amount
+            now = time.monotonic()
+            if live:
+                progress.advance(task, amount)
+            elif now - logged > _LOG_EVERY and 0 < done < total:
+                logged = now
+                left = timedelta(seconds=round((now - started) * (total - done) / done))
+                say(f"{title}: {done / total:.0%}, {left} left")
+
+        yield advance

@@ -1,0 +1,197 @@
+"""Every setting's meaning and legal values. Each model's defaults are in `recipes/models.toml`."""
+
+import inspect
+import math
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from kerasenti import recipes
+from kerasenti.errors import KerasentiError, unknown
+
+Settings = dict[str, Any]
+Builder = Callable[..., Any]
+
+DEFAULT_MODEL = "slcabg"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a setting means and takes: a number in `low`..`high`, a switch, one of `words`, or a path."""
+
+    meaning: str
+    kind: type = str
+    low: float = 0
+    high: float = math.inf
+    words: tuple[str, ...] = ()
+    many: bool = False
+
+    @property
+    def legal(self) -> str:
+        span = f"from {self.low:g} " + ("up" if self.high == math.inf else f"to {self.high:,.12g}")
+        kinds: dict[type, list[str]] = {
+            int: [f"a whole number {span}"],
+            float: [f"a number {span}"],
+            bool: ["true or false"],
+            Path: ["a path"],
+            os.PathLike: ["a name or a path"],
+        }
+        return ("a list, each " if self.many else "") + " or ".join([*kinds.get(self.kind, []), *self.words])
+
+    def check(self, name: str, value: Any) -> Any:
+        """The value in its plain form, or an error."""
+        if not self.many:
+            return self._check_one(name, value)
+        items = list(value) if isinstance(value, list | tuple) else [value]
+        if self.kind is os.PathLike:
+            return [self._check_one(name, item) for item in items if item not in (None, "none")]
+        return [self._check_one(name, item) for item in items or [None]]
+
+    def _check_one(self, name: str, value: Any) -> Any:
+        word = str(value).strip().lower()
+        if word in self.words:
+            return word
+        if self.kind is bool and word in ("true", "false"):
+            return word == "true"
+        if self.kind in (int, float) and isinstance(value, Real) and not isinstance(value, bool):
+            number = float(value)
+            whole = isinstance(value, Integral) or number.is_integer()
+            if self.low <= number <= self.high and math.isfinite(number) and (whole or self.kind is float):
+                return self.kind(value)
+        if self.kind is os.PathLike and isinstance(value, str | os.PathLike):
+            return os.path.expanduser(value)  # noqa: PTH111 - a name must keep its slashes
+        if self.kind is Path and isinstance(value, str | os.PathLike):
+            if Path(value).expanduser().is_file():
+                return str(Path(value).expanduser())
+            raise KerasentiError(f"{unknown(name, str(value), self.words)} Or give a file that exists.")
+        if self.kind is str:
+            raise unknown(name, value, self.words)
+        raise KerasentiError(f"{name} must be {self.legal}; received {value!r}.")
+
+
+_STOP_LISTS = ("none", "stopwords-yang", "stopwords-hit")
+_FEATURES = ("char-tfidf", "word-tfidf", "char-counts", "word-counts", "vectors")
+
+RULES = {
+    "seed": Rule("Seeds every random choice in training", int, 0, 2**31 - 1),
+    "min_length": Rule("Training rows with fewer characters are left out", int),
+    "class_weight": Rule(
+        "auto weighs up only classes outnumbered more than 3 to 1", words=("auto", "balanced", "none")
+    ),
+    "strip_html": Rule("Remove HTML tags and decode entities", bool),
+    "punctuation": Rule("Keep punctuation marks", bool),
+    "chinese_only": Rule("Keep only words made of Chinese characters", bool),
+    "stopwords": Rule("Words to remove", Path, words=_STOP_LISTS),
+    "lexicon": Rule("Source of the words' sentiment weights", Path, words=("none", "induced", "dutir")),
+    "vocab_size": Rule("Thesaurus size: the most frequent words kept", int, 1, 2_000_000),
+    "max_length": Rule("Tokens kept of each review", int, 1, 100_000, ("mean", "max")),
+    "embedding": Rule("Source of the word vectors", Path, words=("cbow", "skipgram", "bert", "random")),
+    "embedding_dim": Rule("Width of cbow, skipgram and random vectors", int, 1, 4096),
+    "embedding_scale": Rule("Spread of each standardised dimension; 0 leaves vectors as they come", float),
+    "train_embedding": Rule("Fine-tune the word vectors (off by default for bert vectors)", bool),
+    "unlabelled": Rule("Further text for cbow and skipgram vectors", os.PathLike, many=True),
+    "bert": Rule("A Hugging Face model name or a local folder", os.PathLike),
+    "bert_layers": Rule("BERT layers kept, from the bottom", int, 1, 96, ("all",)),
+    "tuned_layers": Rule("Top BERT layers that are fine-tuned", int, 0, 96, ("all",)),
+    "encoder_learning_rate": Rule("Adam's peak step size for the BERT layers", float, 1e-9, 10),
+    "warmup": Rule(
+        "Share of training over which the learning rates rise, before falling to 0", float, 0, 0.9
+    ),
+    "epochs": Rule("Passes over the training rows, at most", int, 1, 1000),
+    "batch_size": Rule("Reviews per step", int, 1, 8192),
+    "learning_rate": Rule("Adam's step size", float, 1e-9, 10),
+    "validation": Rule("Share of training rows kept for early stopping; 0 trains every epoch", float, 0, 0.5),
+    "patience": Rule("Epochs without a lower validation loss before stopping", int, 1),
+    "dropout": Rule("Share of features dropped in training", float, 0, 0.99),
+    "widths": Rule("Convolution widths, in words", int, 1, 32, many=True),
+    "filters": Rule("Filters per convolution width", int, 1, 4096),
+    "pooling": Rule("Reading of the SLCABG paper's pooling", words=("kmax", "window", "global")),
+    "k": Rule("Values that kmax pooling keeps per filter", int, 1, 1024),
+    "window": Rule("Width of window pooling", int, 1, 64),
+    "units": Rule("Recurrent units per direction", int, 1, 4096),
+    "activation": Rule("The LSTM's activation", words=("tanh", "sigmoid")),
+    "attention_units": Rule("Width of the attention layer", int, 1, 4096),
+    "dense_units": Rule("Width of the dense layer", int, 1, 4096),
+    "features": Rule("What a classical model sees", words=_FEATURES),
+    "ngrams": Rule("Longest n-gram", int, 1, 6),
+    "min_count": Rule("An n-gram must occur in this many training rows", int, 1),
+    "alpha": Rule("Naive Bayes smoothing", float, 1e-9),
+    "C": Rule("The SVM's penalty on errors", float, 1e-9),
+    "neighbours": Rule("Neighbours that vote", int, 1, 10_000),
+    "trees": Rule("Trees in the forest", int, 1, 10_000),
+}
+
+
+def model_names() -> list[str]:
+    return list(recipes.load("models")["models"])
+
+
+def model_name(model: str | Builder) -> str:
+    """A built-in model's own name, or the name of a user's builder function."""
+    if callable(model):
+        return getattr(model, "__name__", type(model).__name__)
+    name = str(model).strip().lower()
+    if name not in model_names():
+        raise unknown("model", model, model_names())
+    return name
+
+
+def preset(model: str | Builder) -> dict[str, Any]:
+    """The model's entry in `models.toml`. A user's builder has its keyword defaults as `network`."""
+    models = recipes.load("models")
+    if not callable(model):
+        return models["models"][model_name(model)]
+    parameters = list(inspect.signature(model).parameters.values())
+    if len(parameters) < 2:
+        raise KerasentiError(f"The builder {model_name(model)} must take (embedding, num_classes).")
+    network = {p.name: p.default for p in parameters[2:] if p.default is not p.empty}
+    return {**models["custom"], "network": network}
+
+
+def defaults(model: str | Builder) -> Settings:
+    """Every setting that the model takes, with its default."""
+    entry, groups = preset(model), recipes.load("models")["groups"]
+    shared = {name: value for group in entry["groups"] for name, value in groups[group].items()}
+    return {**shared, **entry.get("settings", {}), **entry.get("network", {})}
+
+
+def resolve(model: str | Builder, given: Mapping[str, Any]) -> Settings:
+    """The model's defaults with `given` laid over them, every value checked."""
+    values = defaults(model)
+    for name in given:
+        if name in RULES and name not in values:
+            raise KerasentiError(
+                f"The model {model_name(model)} has no setting {name!r}. Its settings: {', '.join(values)}."
+            )
+        if name not in values:
+            raise unknown("setting", name, values)
+    own = preset(model)["network"] if callable(model) else {}
+    values = {
+        name: value if name in own and name != "dropout" else RULES[name].check(name, value)
+        for name, value in {**values, **given}.items()
+    }
+    if values.get("embedding") == "bert" and "train_embedding" in values and "train_embedding" not in given:
+        values["train_embedding"] = False
+    if preset(model)["family"] == "rules" and values["lexicon"] == "none":
+        raise KerasentiError("The lexicon model needs a lexicon: choose induced, dutir or a file.")
+    return values
+
+
+def parse_value(text: str) -> Any:
+    """A value as typed after `--set KEY=`: a number, a comma-separated list, or else the text itself."""
+    import tomllib
+
+    if "," in text and not Path(text).exists():
+        return [
+            parse_value(item.strip().strip("\"'")) for item in text.strip("[]").split(",") if item.strip()
+        ]
+    try:
+        value = tomllib.loads(f"value = {'0' if text.startswith('.') and text[1:].isdigit() else ''}{text}")[
+            "value"
+        ]
+    except tomllib.TOMLDecodeError:
+        return text
+    return value if isinstance(value, int | float | str | list) else text

@@ -1,0 +1,47 @@
+"""Negation and degree words, and the score of a text under them."""
+
+from collections.abc import Mapping, Sequence
+
+from kerasenti import recipes
+
+_RULES = recipes.load("rules")
+NEGATION = frozenset(_RULES["negation"])
+CONTRAST = frozenset(_RULES["contrast"])
+DEGREE = {word: float(factor) for factor, words in _RULES["degree"].items() for word in words}
+
+_BREAKS = frozenset(",.!?;:。、~") | CONTRAST | {"..."}
+_REACH = 2
+_WEAKENED = 0.5
+
+
+def is_rule_word(word: str) -> bool:
+    return word in NEGATION or word in DEGREE or word in CONTRAST
+
+
+def modifiers(words: Sequence[str]) -> list[float]:
+    """The factor on each word from the negation and degree words just before it in its clause.
+
+    很 不 好 is strongly negated and 不 很 好 only weakly; two negations cancel.
+    """
+    factors = []
+    factor, reach = 1.0, 0
+    for word in words:
+        if word in NEGATION:
+            factor, reach = -factor, _REACH
+            factors.append(1.0)
+        elif word in DEGREE:
+            factor = -_WEAKENED if factor < 0 else max(factor, DEGREE[word]) if reach else DEGREE[word]
+            reach = _REACH
+            factors.append(1.0)
+        else:
+            reach = 0 if word in _BREAKS else reach
+            factors.append(factor if reach else 1.0)
+            reach = max(reach - 1, 0)
+            factor = factor if reach else 1.0
+    return factors
+
+
+def rule_score(words: Sequence[str], lexicon: Mapping[str, float]) -> float:
+    """The sum of the lexicon words' weights under their modifiers."""
+    pairs = zip(words, modifiers(words), strict=True)
+    return sum(lexicon.get(word, 0.0) * factor for word, factor in pairs if not is_rule_word(word))
