@@ -31,11 +31,13 @@ def silenced() -> Iterator[None]:
 
 
 @contextmanager
-def bar(title: str, total: float) -> Iterator[Callable[[float], None]]:
+def bar(
+    title: str, total: float, shown: bool = True, logged: bool = True
+) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances a bar. Where output is a log, a line is printed now and then."""
-    started = logged = time.monotonic()
+    started = last = time.monotonic()
     done = 0.0
-    live = _shown.get() and console.is_terminal
+    live = shown and _shown.get() and console.is_terminal
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     with Progress(
         *columns,
@@ -51,13 +53,13 @@ def bar(title: str, total: float) -> Iterator[Callable[[float], None]]:
         progress.advance(task, 0)
 
         def advance(amount: float) -> None:
-            nonlocal done, logged
+            nonlocal done, last
             done += amount
             now = time.monotonic()
             if live:
                 progress.advance(task, amount)
-            elif now - logged > _LOG_EVERY and 0 < done < total:
-                logged = now
+            elif logged and now - last > _LOG_EVERY and 0 < done < total:
+                last = now
                 left = timedelta(seconds=round((now - started) * (total - done) / done))
                 say(f"{title}: {done / total:.0%}, {left} left")
 

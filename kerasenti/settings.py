@@ -105,6 +105,9 @@ RULES = {
     "learning_rate": Rule("Adam's step size", float, 1e-9, 10),
     "validation": Rule("Share of training rows kept for early stopping; 0 trains every epoch", float, 0, 0.5),
     "patience": Rule("Epochs without a lower validation loss before stopping", int, 1),
+    "average_weights": Rule(
+        "Score and keep the mean of the weights over an epoch, not their last state", bool
+    ),
     "dropout": Rule("Share of features dropped in training", float, 0, 0.99),
     "widths": Rule("Convolution widths, in words", int, 1, 32, many=True),
     "filters": Rule("Filters per convolution width", int, 1, 4096),
@@ -195,3 +198,10 @@ def parse_value(text: str) -> Any:
     except tomllib.TOMLDecodeError:
         return text
     return value if isinstance(value, int | float | str | list) else text
+
+
+def shown(value: Any) -> str:
+    """A value as it is typed after `--set KEY=`."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(shown, value)) or "none"
+    return str(value).lower() if isinstance(value, bool) else str(value)

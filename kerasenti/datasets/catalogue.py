@@ -27,6 +27,10 @@ class File:
     def name(self) -> str:
         return PurePosixPath(self.path).name
 
+    @property
+    def place_in_cache(self) -> str:
+        return f"downloads/{(self.sha256 or self.blob)[:16]}/{self.name}"
+
     def matches(self, copy: Path) -> bool:
         """Whether `copy` holds the published bytes."""
         data = copy.read_bytes()
@@ -88,7 +92,7 @@ def _fetch_file(entry: Entry, file: File) -> Path:
                 )
             return local
     with explaining("write", "the cache (KERASENTI_CACHE moves it)"):
-        cached = paths.cache_dir("downloads") / (file.sha256 or file.blob)[:16] / file.name
+        cached = paths.cache_dir("") / file.place_in_cache
         if not (cached.is_file() and file.matches(cached)):
             with replacing(cached) as scratch:
                 _download(entry, file, scratch)

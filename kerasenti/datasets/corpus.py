@@ -29,6 +29,18 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.texts)
 
+    def part(self, name: str) -> "Corpus":
+        """The rows of the "train", "dev" or "test" part, or every row if the corpus has no such part."""
+        rows = [row for row, part in enumerate(self.split or []) if part == name]
+        return self.subset(rows) if rows else self
+
+    def account(self) -> list[str]:
+        """Lines that tell the user what was read, and what was left out."""
+        classes = ", ".join(f"{count:,} {label}" for label, count in sorted(Counter(self.labels).items()))
+        dropped = ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.items())
+        first = f"{self.name}: {len(self):,} rows" + f" ({classes})" * bool(classes)
+        return [first + f"; dropped {dropped}" * bool(dropped) + ".", *self.notes]
+
     def subset(self, rows: Sequence[int]) -> "Corpus":
         """A corpus of these rows, in this order."""
 

@@ -89,9 +89,16 @@ def normalise_labels(values: Sequence[object], stars: int = 2) -> list[str]:
     return read_labels(values, stars, "label")[0]
 
 
-def read_labels(values: Sequence[object], stars: int, role: str) -> tuple[list[str], str]:
-    """Class names, and a statement of the mapping. `role` is what the header says: see `names.role`."""
+def read_labels(
+    values: Sequence[object], stars: int, role: str, classes: Sequence[str] = ()
+) -> tuple[list[str], str]:
+    """Class names, and a statement of the mapping. `role` is what the header says: see `names.role`.
+
+    `classes` are those of a model that the labels must match.
+    """
     check_stars(stars)
+    if set(classes) & set(POLARITIES):
+        stars = 5 if {"very_negative", "very_positive"} & set(classes) else 3 if "neutral" in classes else 2
     typed = ["" if value is None else str(value) for value in values]
     keys = {text: _key(text) for text, _ in Counter(typed).most_common()}
     if missing := [text for text in keys if is_missing(text)]:
@@ -99,8 +106,16 @@ def read_labels(values: Sequence[object], stars: int, role: str) -> tuple[list[s
 
     numbers = {key: number for key in keys.values() if (number := _number(key)) is not None}
     others = [text for text, key in keys.items() if key not in numbers]
+    known = {_key(name): name for name in classes}
+    plain = {key: f"{numbers[key]:g}" if key in numbers else key for key in keys.values()}
+    if known and known.keys() >= set(plain.values()):
+        return [known[plain[keys[text]]] for text in typed], ""
     if numbers and not others:
         rating = role == "rating" or any(_stars(key) for key in numbers)
+        if "neutral" in classes and 0 in numbers.values() and -1 not in numbers.values():
+            raise KerasentiError(
+                "For a model with a neutral class, the label 0 could mean negative or neutral. Write the labels as words."
+            )
         if set(numbers.values()) == {1} and not rating and role != "label":
             raise KerasentiError(
                 "Every label is 1, which could mean positive or one star. "

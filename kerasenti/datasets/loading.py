@@ -1,5 +1,6 @@
 """`load_corpus`: from a name or a path to a clean corpus."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ def load_corpus(
     stars: int = 2,
     keep_repeats: bool = False,
     labelled: bool = True,
+    classes: Sequence[str] = (),
 ) -> Corpus:
     """Read a corpus. Every row left out is counted in its `dropped`, and every choice is in its `notes`.
 
@@ -32,6 +34,7 @@ def load_corpus(
         stars: How many classes ratings from 1 to 5 become: 2, 3 or 5.
         keep_repeats: Keep texts that recur, even under different labels.
         labelled: If false, no labels are looked for, and `labels` is empty.
+        classes: The classes of a model to be scored. Numbers are then read as that model's, and `stars` follows.
     """
     check_stars(stars)
     entry = catalogue.entries().get(source) if isinstance(source, str) else None
@@ -46,7 +49,7 @@ def load_corpus(
     corpus = _without_gaps(corpus)
     if corpus.labels:
         role = next((role for role in ("rating", "label") if role in reader.roles), "")
-        corpus.labels, note = read_labels(corpus.labels, stars, role)
+        corpus.labels, note = read_labels(corpus.labels, stars, role, classes)
         corpus.notes += [note] if note else []
     if not keep_repeats:
         corpus = without_repeats(corpus)

@@ -57,21 +57,21 @@ def train_once(documents: Sequence[Sequence[str]], method: str, width: int, seed
     return _trained[key]
 
 
-def read(path: Path) -> KeyedVectors:
+def read(path: Path, limit: int | None = None) -> KeyedVectors:
     """A word2vec file in text or binary form, compressed or not. The text form may lack its header."""
     if not path.is_file():
         raise KerasentiError(f"There is no vector file {path}.")
-    return _read(path.resolve(), path.stat().st_mtime_ns)
+    return _read(path.resolve(), path.stat().st_mtime_ns, limit)
 
 
 @lru_cache(maxsize=1)
-def _read(path: Path, modified: int) -> KeyedVectors:
+def _read(path: Path, modified: int, limit: int | None) -> KeyedVectors:
     with open_compressed(str(path), "rb") as file:
         first, second = file.readline(1 << 20), file.readline(1 << 20)
     header = re.fullmatch(rb"\d+ \d+\s*", first) is not None
     binary = header and not re.fullmatch(rb"[^ ]*( [-+.\deE]+)+\s*", second)
     try:
-        return KeyedVectors.load_word2vec_format(str(path), binary=binary, no_header=not header)
+        return KeyedVectors.load_word2vec_format(str(path), binary=binary, no_header=not header, limit=limit)
     except (ValueError, EOFError) as error:
         raise KerasentiError(f"{path} is not a whole word2vec file with UTF-8 words: {error}") from error
 

@@ -20,6 +20,8 @@ from kerasenti.metrics import log_loss
 
 History = list[dict[str, float]]
 
+_SNAPSHOTS = 24
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -61,14 +63,17 @@ def train(
     a rerun carries on from it with the same results.
     """
     examples, epochs, size = parts["train"], settings["epochs"], settings["batch_size"]
-    step = AdamStep(network, cross_entropy, scales)
-    changing = [v for v in network.variables if v.trainable or "seed_generator" in v.path]
-    state = _State([*changing, *step.moments], resume)
+    weights, step = network.trainable_variables, AdamStep(network, cross_entropy, scales)
+    state = _State(
+        [*weights, *(v for v in network.variables if "seed_generator" in v.path), *step.moments], resume
+    )
     with progress.bar("Training", epochs - len(state.history)) as advance:
         while len(state.history) < epochs and state.epochs_since_best < settings["patience"]:
             epoch = len(state.history)
-            rng = np.random.default_rng([settings["seed"], epoch])
-            batches = like_length(examples.data.lengths, size, rng, max_tokens)
+            batches = like_length(
+                examples.data.lengths, size, np.random.default_rng([settings["seed"], epoch]), max_tokens
+            )
+            average = _Average(weights, len(batches), _SNAPSHOTS if settings.get("average_weights") else 1)
             total, hits = 0.0, 0.0
             for number, rows in enumerate(batches):
                 state.steps += 1
@@ -88,27 +93,54 @@ def train(
                     )
                 total += loss * size
                 hits += (as_classes(np.asarray(outputs)[: len(rows)]).argmax(-1) == targets[0]).sum()
+                average.after_step(number)
                 advance(1 / len(batches))
             record = {
                 "epoch": epoch + 1,
                 "train_loss": float(total / examples.weights.sum()),
                 "train_accuracy": float(hits / examples.targets.size),
             }
-            for name in sorted(parts.keys() - {"train"}):
+            _assign(weights, average.mean)
+            for name in sorted(parts.keys() - {"train"}, reverse=True):
                 predicted = probabilities(forward, parts[name].data, min(max_tokens, MAX_TOKENS // 2))
                 record[f"{name}_loss"] = log_loss(parts[name].targets, predicted, parts[name].weights)
                 record[f"{name}_accuracy"] = float((predicted.argmax(-1) == parts[name].targets).mean())
+            _assign(weights, average.last)
             progress.say(", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in record.items()))
-            state.finish_epoch(record, network.trainable_variables)
-    for variable, value in zip(network.trainable_variables, state.best, strict=False):
-        variable.assign(value)
+            state.finish_epoch(record, average.mean)
+    _assign(weights, state.best)
     if resume:
         resume.unlink(missing_ok=True)
     return state.history
 
 
+def _assign(variables: Sequence[Any], values: Sequence[np.ndarray]) -> None:
+    for variable, value in zip(variables, values, strict=True):
+        variable.assign(value)
+
+
+class _Average:
+    """The mean of the weights at evenly spaced steps of one epoch, with later steps counting for more.
+
+    It is what gets scored and kept, while training goes on from `last`. One snapshot is the last step alone.
+    """
+
+    def __init__(self, weights: Sequence[Any], steps: int, snapshots: int) -> None:
+        self._weights, self._taken = weights, 0
+        self._steps = set(range(steps - 1, -1, -math.ceil(steps / snapshots)))
+        self.mean: list[np.ndarray] = []
+        self.last: list[np.ndarray] = []
+
+    def after_step(self, number: int) -> None:
+        if number in self._steps:
+            self._taken += 1
+            self.last = [np.asarray(weight.value).copy() for weight in self._weights]
+            share = 2 / (self._taken + 1)
+            self.mean = [m + share * (w - m) for m, w in zip(self.mean, self.last, strict=False)] or self.last
+
+
 class _State:
-    """What training needs in order to go on: the variables, the history and the best weights so far."""
+    """What training needs in order to go on: the variables, the history and the weights to keep."""
 
     def __init__(self, variables: Sequence[Any], file: Path | None) -> None:
         self._variables, self._file = variables, file
@@ -119,8 +151,7 @@ class _State:
             with np.load(file) as saved:
                 self.history, self.steps = json.loads(str(saved["progress"]))
                 arrays = [saved[f"arr_{number}"] for number in range(len(saved.files) - 1)]
-            for variable, value in zip(variables, arrays, strict=False):
-                variable.assign(value)
+            _assign(variables, arrays[: len(variables)])
             self.best = arrays[len(variables) :]
             progress.say(f"Resuming after epoch {len(self.history)}.")
 
@@ -129,11 +160,11 @@ class _State:
         losses = [record["validation_loss"] for record in self.history if "validation_loss" in record]
         return len(losses) - 1 - int(np.argmin(losses)) if losses else 0
 
-    def finish_epoch(self, record: dict[str, float], weights: Sequence[Any]) -> None:
+    def finish_epoch(self, record: dict[str, float], weights: list[np.ndarray]) -> None:
         self.history.append(record)
-        if "validation_loss" in record and self.epochs_since_best == 0:
-            self.best = [np.array(weight) for weight in weights]
+        if self.epochs_since_best == 0:
+            self.best = weights
         if self._file:
             with replacing(self._file) as scratch:
-                arrays = [*map(np.array, self._variables), *self.best]
+                arrays = [*(np.asarray(variable.value) for variable in self._variables), *self.best]
                 np.savez(scratch, *arrays, progress=json.dumps([self.history, self.steps]))

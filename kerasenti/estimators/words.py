@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from kerasenti.datasets import catalogue, load_corpus
+from kerasenti.datasets import catalogue
 from kerasenti.datasets.splits import repeat_key
+from kerasenti.datasets.streaming import stream_texts
 from kerasenti.embeddings import load_vectors
 from kerasenti.estimators.base import Job, read_json, write_json
 from kerasenti.files import read_text
@@ -55,11 +56,7 @@ def fit_vectors(job: Job, tokenizer: Tokenizer, documents: Documents) -> tuple[V
     vocabulary = Vocabulary.fit(documents, job.settings["vocab_size"])
     if job.settings["unlabelled"] and job.settings["embedding"] in ("cbow", "skipgram"):
         ours = {repeat_key(text) for rows in job.parts.values() for text in rows.texts}
-        extra = (
-            text
-            for source in job.settings["unlabelled"]
-            for text in load_corpus(source, labelled=False).texts
-        )
+        extra = (text for source in job.settings["unlabelled"] for text in stream_texts(source))
         documents = documents + tokenizer.tokenize(text for text in extra if repeat_key(text) not in ours)
     return vocabulary, load_vectors(vocabulary, documents, job.settings)
 

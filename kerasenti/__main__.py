@@ -1,0 +1,3 @@
+from kerasenti.cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""The `kerasenti` command: arguments and printing. Each command imports what it needs when it runs."""
+
+import io
+import os
+import sys
+
+import typer
+
+from kerasenti.cli import classifiers, listings, studies, vectors
+from kerasenti.errors import KerasentiError
+
+app = typer.Typer(
+    help="Sentiment analysis of Chinese reviews.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    studies.study,
+    studies.report,
+    classifiers.train,
+    classifiers.evaluate,
+    classifiers.predict,
+    classifiers.explain,
+    vectors.embed,
+    listings.models,
+):
+    app.command()(command)
+app.add_typer(listings.corpus_app, name="corpus")
+
+
+def main() -> None:
+    """A user's mistake exits with status 2 and one message."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        app()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (KerasentiError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

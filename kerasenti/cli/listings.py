@@ -1,0 +1,73 @@
+"""`models` and `corpus`."""
+
+from typing import Annotated
+
+import typer
+
+from kerasenti import settings
+from kerasenti.cli import options
+from kerasenti.cli.printing import print_json, print_table
+
+corpus_app = typer.Typer(help="List the catalogue, or describe a corpus.", no_args_is_help=True)
+
+
+def models(
+    name: Annotated[str | None, typer.Argument(help="A model whose settings to show.")] = None,
+) -> None:
+    """List the models, or one model's settings and defaults."""
+    if name is None:
+        print_table(
+            [["Model", "What it is"], *([n, settings.preset(n)["about"]] for n in settings.model_names())]
+        )
+        return
+    rows = [
+        [key, settings.shown(value), f"{settings.RULES[key].meaning} ({settings.RULES[key].legal})"]
+        for key, value in settings.defaults(name).items()
+    ]
+    print(f"{settings.model_name(name)}: {settings.preset(name)['about']}\n")
+    print_table([["Setting", "Default", "Meaning"], *rows])
+
+
+@corpus_app.command("list")
+def list_catalogue() -> None:
+    """The corpora and word lists that can be given by name."""
+    from kerasenti.datasets.catalogue import entries
+
+    rows = [[entry.name, entry.kind, entry.description, entry.credit] for entry in entries().values()]
+    print_table([["Name", "Kind", "Contents", "Credit"], *rows])
+
+
+@corpus_app.command()
+def show(
+    corpus: options.Corpus,
+    as_json: options.Json = False,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    encoding: options.Encoding = None,
+    stars: options.Stars = 2,
+    keep_repeats: options.KeepRepeats = False,
+) -> None:
+    """A corpus's classes, lengths and vocabulary, and what was dropped and why."""
+    from kerasenti.api import describe
+    from kerasenti.datasets import load_corpus
+
+    facts = describe(
+        load_corpus(
+            corpus,
+            text_column=text_column,
+            label_column=label_column,
+            encoding=encoding,
+            stars=stars,
+            keep_repeats=keep_repeats,
+        )
+    )
+    if as_json:
+        print_json(facts)
+        return
+    rows = []
+    for name, value in facts.items():
+        if isinstance(value, dict):
+            value = ", ".join(f"{key} {number:,}" for key, number in value.items()) or "none"
+        lines = value if isinstance(value, list) else [f"{value:,}" if isinstance(value, int) else value]
+        rows += [[name if number == 0 else "", line] for number, line in enumerate(lines) if line]
+    print_table(rows)

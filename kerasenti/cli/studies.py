@@ -1,0 +1,52 @@
+"""`study` and `report`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kerasenti.cli.printing import print_table
+
+if TYPE_CHECKING:
+    from kerasenti.study.results import Results
+
+
+def study(
+    name: Annotated[str, typer.Argument(help="A built-in study, such as quickstart, or a TOML file.")],
+    out: Annotated[Path | None, typer.Option(help="The study's folder. Default: figures/NAME.")] = None,
+    jobs: Annotated[int | None, typer.Option(help="Folds run at once. Default: by cores and memory.")] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs, and train nothing.")] = False,
+) -> None:
+    """Run a sweep and draw its figures. A rerun does only what is missing."""
+    from kerasenti.api import Study
+
+    plan = Study.load(name)
+    if dry_run:
+        runs = plan.runs(out)
+        print_table([["Configuration", "Fold", "Training rows", "Test rows", "State"], *runs])
+        print(f"{len(runs)} runs, of which {sum(run[-1] == 'to do' for run in runs)} to do.")
+    else:
+        _conclude(plan.run(out, jobs=jobs, cluster=cluster))
+
+
+def report(folder: Annotated[Path, typer.Argument(help="A study's folder.")]) -> None:
+    """Redraw a study's figures, tables and page from its stored results."""
+    from kerasenti.api import redraw
+
+    _conclude(redraw(folder))
+
+
+def _conclude(results: "Results") -> None:
+    from kerasenti.progress import say
+    from kerasenti.report.tables import score_table
+
+    print_table(score_table(results, "Configuration", results.labelled()))
+    print(f"Report: {results.folder / 'report.html'}")
+    for failure in results.failures:
+        say(f"Failed: {failure}")
+    if results.unfinished:
+        say(f"{results.unfinished} of the runs have no result. Run the study again to try them.")
+        raise typer.Exit(1)

@@ -1,0 +1,60 @@
+"""Unlabelled text from any source, one text at a time."""
+
+import bz2
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from kerasenti.datasets import catalogue
+from kerasenti.datasets.folders import is_folder
+from kerasenti.datasets.loading import load_corpus
+from kerasenti.datasets.table import open_table
+from kerasenti.errors import KerasentiError
+
+# Chinese Wikipedia writes a word that differs by region as -{zh-cn:软件; zh-tw:軟體}-.
+_VARIANTS = re.compile(r"-\{(.*?)\}-")
+_SIMPLIFIED = re.compile(r"zh-(?:cn|hans):([^;]*)")
+_DUMP = re.compile(r"\.xml(-p\d+p\d+)?(\.bz2)?$", re.IGNORECASE)
+
+
+def stream_texts(
+    source: str | Path, text_column: str | int | None = None, encoding: str | None = None
+) -> Iterator[str]:
+    """The texts of a catalogue corpus, a folder, a file or a Wikipedia dump. Files are streamed.
+
+    A source that does not exist is refused at once. A corpus that comes split gives no test rows.
+    """
+    path = Path(source).expanduser()
+    if source not in catalogue.entries() and (str(source) == "-" or (path.is_file() and not is_folder(path))):
+        return _wikipedia(path) if _DUMP.search(path.name) else _table(source, text_column, encoding)
+    own = {} if source in catalogue.entries() else {"text_column": text_column, "encoding": encoding}
+    corpus = load_corpus(source, labelled=False, **own)  # type: ignore[arg-type]
+    tested = set(corpus.part("test").texts) if "test" in (corpus.split or ()) else set()
+    return (text for text in corpus.texts if text not in tested)
+
+
+def _table(source: str | Path, text_column: str | int | None, encoding: str | None) -> Iterator[str]:
+    with open_table(source, text_column=text_column, encoding=encoding) as table:
+        yield from (text for row in table.rows if (text := row[table.text_index].strip()))
+
+
+def _wikipedia(path: Path) -> Iterator[str]:
+    """The articles' paragraphs, without markup and in simplified characters."""
+    from xml.etree.ElementTree import ParseError
+
+    from gensim.corpora.wikicorpus import extract_pages, filter_wiki
+    from opencc import OpenCC
+
+    def mainland(match: re.Match[str]) -> str:
+        choice = _SIMPLIFIED.search(match[1])
+        return choice[1] if choice else match[1].partition(";")[0].rpartition(":")[2]
+
+    simplify = OpenCC("t2s").convert
+    try:
+        with bz2.open(path) if path.suffix.lower() == ".bz2" else path.open("rb") as dump:
+            for _, markup, _ in extract_pages(dump, filter_namespaces=("0",)):
+                if markup and not markup.lstrip().upper().startswith(("#REDIRECT", "#重定向")):
+                    plain = filter_wiki(_VARIANTS.sub(mainland, markup)).replace("'''", "").replace("''", "")
+                    yield from (line for raw in simplify(plain).splitlines() if (line := raw.strip(" =*#:;")))
+    except (ParseError, EOFError, OSError, ValueError) as error:
+        raise KerasentiError(f"{path} is not a whole Wikipedia dump ({error}). Download it again.") from error

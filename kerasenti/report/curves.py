@@ -1,0 +1,138 @@
+"""A factor's curve or bars, and the curves per epoch. Each function draws on the axes it is given."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from kerasenti.report.factors import Point, points, title
+from kerasenti.report.style import COLOURS, GREY, MARKERS
+from kerasenti.study.results import Results, across_folds
+
+
+def _accuracies(results: Results, series: Sequence[Point]) -> tuple[np.ndarray, np.ndarray]:
+    """Means in percent, and the distances to their intervals' ends."""
+    estimates = [results.estimate(point.number) for point in series]
+    mean, low, high = 100 * np.array([(each.mean, each.low, each.high) for each in estimates]).T
+    return mean, np.array([mean - low, high - mean])
+
+
+def plot_factor(axes: Axes, results: Results, factor: str) -> Axes:
+    """Accuracy against a factor: a curve if its values are numbers, and bars if not."""
+    lines = points(results, factor)
+    numeric = all(point.place is not None for series in lines.values() for point in series)
+    (_curve if numeric else _bars)(axes, results, factor, lines)
+    if len(lines) > 1:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
+    return axes
+
+
+def _curve(axes: Axes, results: Results, factor: str, lines: dict[str, list[Point]]) -> None:
+    ticks: dict[float, str] = {}
+    for (name, series), colour, marker in zip(lines.items(), cycle(COLOURS), cycle(MARKERS), strict=False):
+        series = sorted(series, key=lambda point: point.place or 0)
+        places = [point.place or 0 for point in series]
+        axes.errorbar(
+            places,
+            *_accuracies(results, series),
+            color=colour,
+            marker=marker,
+            capsize=3,
+            elinewidth=0.8,
+            label=name,
+        )
+        ticks |= {place: point.tick for place, point in zip(places, series, strict=True)}
+        if len(lines) == 1:
+            for place, point in zip(places, series, strict=True):
+                folds = 100 * np.array(results.fold_scores(point.number))
+                axes.plot([place] * len(folds), folds, ".", color=GREY, alpha=0.5, markersize=4, zorder=1)
+    if min(ticks) > 0 and max(ticks) / min(ticks) >= 12:
+        axes.set_xscale("log")
+        axes.minorticks_off()
+    # Of ticks that would overprint each other, the first stands.
+    scaled = np.log(sorted(ticks)) if axes.get_xscale() == "log" else np.array(sorted(ticks))
+    shown: dict[float, float] = {}
+    for place, position in zip(sorted(ticks), scaled, strict=True):
+        if position - max(shown.values(), default=-np.inf) >= np.ptp(scaled) / 9:
+            shown[place] = position
+    axes.set_xticks(list(shown), [ticks[place] for place in shown])
+    axes.set(xlabel=title(factor), ylabel="Test accuracy (%)")
+    axes.margins(x=0.08)
+    axes.grid(axis="y")
+
+
+def _bars(axes: Axes, results: Results, factor: str, lines: dict[str, list[Point]]) -> None:
+    """Bars start from the accuracy of always answering the largest class."""
+    counts = results.study["labels"].values()
+    base = 100 * max(counts) / sum(counts)
+    names = list(dict.fromkeys(point.label for series in lines.values() for point in series))
+    height = 0.75 / len(lines)
+    for offset, ((name, series), colour) in enumerate(zip(lines.items(), cycle(COLOURS), strict=False)):
+        mean, errors = _accuracies(results, series)
+        places = (
+            np.array([names.index(point.label) for point in series])
+            + (offset - (len(lines) - 1) / 2) * height
+        )
+        bars = axes.barh(
+            places,
+            mean - base,
+            height,
+            base,
+            xerr=errors,
+            color=colour,
+            label=name,
+            error_kw={"linewidth": 0.9, "capsize": 2},
+        )
+        axes.bar_label(bars, [f"{value:.1f}" for value in mean], padding=3, fontsize=8)
+    axes.set_yticks(range(len(names)), names)
+    axes.invert_yaxis()
+    axes.set(xlabel=f"Test accuracy (%), from the largest class's share ({base:.1f})", ylabel=title(factor))
+    axes.margins(x=0.12)
+    axes.grid(axis="x")
+
+
+def plot_epochs(axes: Axes, results: Results, chosen: Sequence[tuple[str, int]], measure: str) -> Axes:
+    """`accuracy` or `loss` per epoch, over the epochs that every fold reached."""
+    styles: dict[str, dict[str, Any]] = {
+        "train": {"linestyle": "--"},
+        "validation": {"linestyle": ":"},
+        "test": {},
+    }
+    alone = len(chosen) == 1
+    for (label, number), colour, marker in zip(chosen, cycle(COLOURS), cycle(MARKERS), strict=False):
+        epochs = list(zip(*(run.history for run in results.runs[number].values()), strict=False))
+        for part, own_colour in zip(styles, (COLOURS[1], COLOURS[2], COLOURS[0]), strict=True):
+            key = f"{part}_{measure}"
+            if not all(key in record for record in epochs[0]) or (part == "validation" and not alone):
+                continue
+            estimates = [across_folds([record[key] for record in records]) for records in epochs]
+            mean, low, high = np.array([(e.mean, e.low, e.high) for e in estimates]).T * (
+                100 if measure == "accuracy" else 1
+            )
+            steps = np.arange(1, len(epochs) + 1)
+            name = part.capitalize() if alone else label if part == "test" else None
+            style = {
+                "color": own_colour if alone else colour,
+                "marker": marker,
+                "markersize": 3,
+                **styles[part],
+            }
+            axes.plot(steps, mean, label=name, alpha=1 if alone or part == "test" else 0.45, **style)
+            if alone:
+                axes.fill_between(
+                    steps,
+                    np.maximum(low, 0),
+                    np.minimum(high, 100),
+                    color=own_colour,
+                    alpha=0.15,
+                    linewidth=0,
+                )
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.set(xlabel="Epoch", ylabel="Accuracy (%)" if measure == "accuracy" else "Cross-entropy loss")
+    axes.grid(axis="y")
+    if measure == "accuracy":
+        axes.legend(fontsize=8, title=None if alone else "Test (dashed: training)", title_fontsize=8)
+    return axes

@@ -1,0 +1,56 @@
+"""Tables of scores, and their Markdown and LaTeX forms."""
+
+import re
+from collections.abc import Sequence
+
+from kerasenti.study.results import Results
+
+Table = list[list[str]]
+
+_TITLES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+
+
+def score_table(results: Results, heading: str, rows: Sequence[tuple[str, int]]) -> Table:
+    """A header, and percentages for each `(label, configuration)` that has a result."""
+    finished = [(label, number) for label, number in rows if results.runs[number]]
+    titles = dict(_TITLES)
+    if any("accuracy_unseen" in results.scores(run) for _, n in finished for run in results.runs[n].values()):
+        titles |= {"accuracy_unseen": "Accuracy, unseen", "f1_unseen": "F1, unseen"}
+    table = [[heading, *titles.values(), "Folds", "Seconds"]]
+    for label, number in finished:
+        runs, accuracy = results.runs[number].values(), results.estimate(number)
+        cells = [f"{100 * results.estimate(number, score).mean:.2f}" for score in titles]
+        cells[0] += f" ± {50 * (accuracy.high - accuracy.low):.2f}"
+        table.append([label, *cells, str(len(runs)), f"{sum(run.seconds for run in runs) / len(runs):.1f}"])
+    return table
+
+
+def markdown(table: Table, caption: str) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"([\\`*_<>\[\]|&$])", r"\\\1", " ".join(text.split()))
+
+    rows = [[escaped(cell) for cell in row] for row in table]
+    rows.insert(1, ["---"] + ["---:"] * (len(table[0]) - 1))
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{escaped(caption)}\n"
+
+
+def latex(table: Table, caption: str) -> str:
+    """A `table` environment that needs the booktabs package, and ctex if any label is Chinese."""
+
+    def escaped(text: str) -> str:
+        return re.sub(
+            r"[\\~^±<>|\[\]&%$#_{}]", lambda m: _LATEX.get(m[0], f"\\{m[0]}"), " ".join(text.split())
+        )
+
+    header, *body = (" & ".join(map(escaped, row)) + r" \\" for row in table)
+    columns = "l" + "r" * (len(table[0]) - 1)
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{escaped(caption)}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
+    ]
+    lines += [r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
+    return "\n".join(lines)

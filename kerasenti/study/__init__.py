@@ -1,0 +1,1 @@
+"""Studies: their specification, the runner and the store."""

@@ -1,0 +1,124 @@
+"""A study's stored results, and the scores that follow from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from kerasenti import metrics
+from kerasenti.settings import shown
+from kerasenti.study import store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over folds, with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def across_folds(values: np.ndarray | list[float]) -> Estimate:
+    """Student's interval. Folds share training rows, so it shows spread and is not a test."""
+    mean, folds = float(np.mean(values)), len(values)
+    half = float(stdtrit(folds - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(folds)) if folds > 1 else 0.0
+    return Estimate(mean, mean - half, mean + half)
+
+
+def _wilson(share: float, rows: int) -> Estimate:
+    z2 = 1.959964**2 / rows
+    centre, half = (share + z2 / 2) / (1 + z2), np.sqrt(z2 * share * (1 - share) + z2**2 / 4) / (1 + z2)
+    return Estimate(share, min(share, centre - half), max(share, centre + half))
+
+
+class Results:
+    """`study` is the folder's `study.json`, and `runs[configuration][fold]` is a stored `Run`."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder).expanduser()
+        self.study = store.read_description(self.folder)
+        self.configurations: list[dict[str, Any]] = self.study["configurations"]
+        self.runs = [
+            {
+                fold: run
+                for fold, key in enumerate(each["runs"], 1)
+                if (run := store.read_run(self.folder, key))
+            }
+            for each in self.configurations
+        ]
+
+    def __repr__(self) -> str:
+        return f"Results({str(self.folder)!r})"
+
+    @property
+    def unfinished(self) -> int:
+        return sum(len(each["runs"]) for each in self.configurations) - sum(map(len, self.runs))
+
+    @property
+    def failures(self) -> list[str]:
+        return self.study["failures"]
+
+    def labelled(self) -> list[tuple[str, int]]:
+        return [(each["label"], number) for number, each in enumerate(self.configurations)]
+
+    def confusion(self, run: store.Run, unseen_only: bool = False) -> np.ndarray:
+        rows = ~run.seen if unseen_only else slice(None)
+        return metrics.confusion(
+            run.true[rows], run.probabilities[rows].argmax(axis=1), len(self.study["labels"])
+        )
+
+    def scores(self, run: store.Run) -> dict[str, float]:
+        """Under the official protocol, also the scores without the test rows that occur in training."""
+        scores = metrics.scores(self.confusion(run))
+        if self.study["protocol"] == "official" and not run.seen.all():
+            scores |= {
+                f"{name}_unseen": value for name, value in metrics.scores(self.confusion(run, True)).items()
+            }
+        return scores
+
+    def fold_scores(self, number: int, score: str = "accuracy") -> list[float]:
+        return [self.scores(run)[score] for run in self.runs[number].values()]
+
+    def estimate(self, number: int, score: str = "accuracy") -> Estimate:
+        """A configuration's score. With a single split, accuracy has Wilson's interval over the rows."""
+        values = self.fold_scores(number, score)
+        if len(values) == 1 and score == "accuracy":
+            return _wilson(values[0], len(next(iter(self.runs[number].values())).rows))
+        estimate = across_folds(values)
+        return Estimate(estimate.mean, max(estimate.low, 0), min(estimate.high, 1))
+
+    def used(self, number: int, setting: str) -> float | None:
+        """The mean over folds of the size really used for `vocab_size` or `max_length`."""
+        sizes = [run.facts[setting] for run in self.runs[number].values() if setting in run.facts]
+        return float(np.mean(sizes)) if sizes else None
+
+    def table(self) -> tuple[list[str], list[list[Any]]]:
+        """The header and rows of `results.csv`: one row per configuration and fold."""
+        records = [
+            (
+                {"model": each["model"]}
+                | {k: v if type(v) in (int, float) else shown(v) for k, v in each["settings"].items()},
+                {"fold": fold, **self.scores(run), "seconds": round(run.seconds, 2)}
+                | {f"{name}_used": size for name, size in run.facts.items()},
+            )
+            for each, runs in zip(self.configurations, self.runs, strict=True)
+            for fold, run in runs.items()
+        ]
+        names = [name for side in (0, 1) for record in records for name in record[side]]
+        header = list(dict.fromkeys(["model", *names, "fold", *metrics.SCORES, "seconds"]))
+        return header, [[(settings | outcome).get(name) for name in header] for settings, outcome in records]
+
+    @cached_property
+    def frame(self) -> "pd.DataFrame":
+        """`results.csv` as a DataFrame."""
+        import pandas as pd
+
+        header, rows = self.table()
+        return pd.DataFrame(rows, columns=header)
