@@ -1,4 +1,4 @@
-"""Negation and degree words, and the score of a text under them."""
+"""Negation, degree, contrast and result words, and the score of a text under them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,11 +7,14 @@ from kerasenti import recipes
 _RULES = recipes.load("rules")
 NEGATION = frozenset(_RULES["negation"])
 CONTRAST = frozenset(_RULES["contrast"])
+RESULT = frozenset(_RULES["clauses"]["result"])
 DEGREE = {word: float(factor) for factor, words in _RULES["degree"].items() for word in words}
 
 _BREAKS = frozenset(",.!?;:。、~") | CONTRAST | {"..."}
 _REACH = 2
 _WEAKENED = 0.5
+_CONCEDED = 0.25
+_STRESSED = 2.0
 
 
 def is_rule_word(word: str) -> bool:
@@ -45,3 +48,22 @@ def rule_score(words: Sequence[str], lexicon: Mapping[str, float]) -> float:
     """The sum of the lexicon words' weights under their modifiers."""
     pairs = zip(words, modifiers(words), strict=True)
     return sum(lexicon.get(word, 0.0) * factor for word, factor in pairs if not is_rule_word(word))
+
+
+def clause_score(words: Sequence[str], weights: Sequence[float]) -> float:
+    """The sum of a clause's word weights under all four rules.
+
+    An opinion word uses up the negation and degree words before it, so 不 卡 很 好 praises twice. An opinion
+    after a contrast word outweighs those before it. An opinion with a result (好 得 不行) counts double, and
+    the result's own words do not count.
+    """
+    total, start, turned = 0.0, 0, False
+    for place, (word, weight) in enumerate(zip(words, weights, strict=True)):
+        turned = turned or word in CONTRAST
+        if weight:
+            value = weight * modifiers(words[start : place + 1])[-1]
+            total, start, turned = total * (_CONCEDED if turned else 1), place + 1, False
+            if start < len(words) and words[start] in RESULT:
+                return total + _STRESSED * value
+            total += value
+    return total

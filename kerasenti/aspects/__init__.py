@@ -1,0 +1,1 @@
+"""Clauses, product dimensions and the scores of groups such as brands."""
