@@ -1,0 +1,135 @@
+"""Score the route without aspect labels, and show what each of its parts adds.
+
+    python benchmarks/aspects.py            # the test rows
+    python benchmarks/aspects.py --train    # the training rows, for tuning seed words and rules
+
+Lexicons are grown, and the neutral band is chosen, on the training rows alone.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.metrics import accuracy_score, f1_score
+
+from kerasenti import SentimentClassifier, load_corpus, progress
+from kerasenti.aspects.dimensions import Dimension, key_of, load_dimensions
+from kerasenti.aspects.growth import grow
+from kerasenti.aspects.mentions import POLARITIES, polarity_probabilities, seeded_mentions, split_reviews
+from kerasenti.aspects.seeds import Seeds
+from kerasenti.datasets import Corpus, splits
+from kerasenti.text import Lexicon
+
+# The labelled corpus, its dimensions, and the polarity corpora for a checkpoint near to it and a general one.
+TASKS = [
+    ("car-aspects", "cars", ["cars", "reviews"]),
+    ("phone-aspects", "phones", ["phones", "reviews"]),
+]
+BANDS = np.arange(0, 1, 0.05)
+
+
+def parts(corpus: Corpus) -> tuple[Corpus, Corpus]:
+    if corpus.split:
+        train, test = (np.flatnonzero(np.array(corpus.split) == name) for name in ("train", "test"))
+    else:
+        train, test = splits.holdout(corpus.labels, splits.repeat_groups(corpus.texts), 0.2, 0)
+    return corpus.subset(train.tolist()), corpus.subset(test.tolist())
+
+
+def detection(rows: Corpus, dimensions: Sequence[Dimension], seeds: Seeds) -> str:
+    """Micro-averaged over (text, dimension) pairs. A label with no dimension of ours counts as a miss."""
+    pairs = zip(rows.texts, rows.columns["dimension"], strict=True)
+    truth = {(text, key_of(label, dimensions) or label) for text, label in pairs}
+    texts = sorted(set(rows.texts))
+    reviews = zip(texts, split_reviews(texts, seeds), strict=True)
+    found = {(text, key) for text, clauses in reviews for clause in clauses for key in clause.dimensions}
+    hits = len(found & truth)
+    f1 = 2 * hits / (len(found) + len(truth))
+    return f"micro-F1 {f1:.3f}, precision {hits / len(found):.3f}, recall {hits / len(truth):.3f}"
+
+
+def given_dimension(
+    model: Any,
+    rows: Corpus,
+    dimensions: Sequence[Dimension],
+    seeds: Seeds,
+    lexicons: dict[str, Lexicon],
+    rules: bool,
+) -> np.ndarray:
+    """Each row's mean score over the clauses on its dimension, or over all its clauses if none is."""
+    keys = [key_of(label, dimensions) or dimensions[0].key for label in rows.columns["dimension"]]
+    reviews = split_reviews(rows.texts, seeds, rules)
+    for place, key in enumerate(keys):
+        reviews[place] = [clause for clause in reviews[place] if key in clause.dimensions] or reviews[place]
+        for clause in reviews[place]:
+            clause.dimensions = [key]
+    scores = defaultdict(list)
+    for mention in seeded_mentions(model, reviews, seeds, lexicons, rules):
+        scores[mention.review].append(mention.score)
+    return np.array([np.mean(scores[place] or 0.0) for place in range(len(rows))])
+
+
+def ablation(
+    model: Any,
+    both: Sequence[Corpus],
+    dimensions: Sequence[Dimension],
+    seeds: Seeds,
+    grown: dict[str, Lexicon],
+) -> Iterator[tuple[str, list[np.ndarray]]]:
+    """Each stage's name, and its scores for each corpus of `both`."""
+    plain = {key: seeds.lexicons[key] for key in grown}
+    full = {key: grown[key] | plain[key] for key in grown}
+    undecided = DummyClassifier().fit(["", ""], ["negative", "positive"])
+    yield "checkpoint on the whole text", [polarity_probabilities(model, c.texts) @ [-1, 0, 1] for c in both]
+    for name, judge, lexicons, rules in [
+        ("checkpoint on the clauses", model, {}, False),
+        ("+ seed opinions", model, plain, False),
+        ("+ rules", model, plain, True),
+        ("+ growth (the product)", model, full, True),
+        ("the product less the checkpoint", undecided, full, True),
+    ]:
+        yield name, [given_dimension(judge, rows, dimensions, seeds, lexicons, rules) for rows in both]
+
+
+def quality(labels: Sequence[str], scores: np.ndarray, band: float) -> tuple[float, float]:
+    """Accuracy and macro-F1, with scores nearer to 0 than `band` called neutral."""
+    guesses = np.array(POLARITIES)[np.where(np.abs(scores) < band, 1, np.where(scores < 0, 0, 2))]
+    return accuracy_score(labels, guesses), f1_score(labels, guesses, average="macro")
+
+
+def main(on_train: bool) -> None:
+    for name, dimension_set, sources in TASKS:
+        train, test = parts(load_corpus(name))
+        rows = train if on_train else test
+        dimensions = load_dimensions(dimension_set)
+        seeds = Seeds(dimensions)
+        grown = grow(split_reviews(sorted(set(train.texts)), seeds), seeds)
+        commonest = [max(POLARITIES, key=train.labels.count)] * len(rows)
+        print(f"\n{name}, {len(rows):,} {'training' if on_train else 'test'} rows")
+        print(f"Detection: {detection(rows, dimensions, seeds)}")
+        print(f"Words grown: {sum(map(len, grown.values()))}")
+        print(
+            f"Always {commonest[0]}: accuracy {accuracy_score(rows.labels, commonest):.3f}, "
+            f"macro-F1 {f1_score(rows.labels, commonest, average='macro'):.3f}"
+        )
+        polar = np.array(rows.labels) != "neutral"
+        for source in sources:
+            corpus = load_corpus(source)
+            model = SentimentClassifier(model="svm").fit(corpus.texts, corpus.labels)
+            print(f"\n{f'svm trained on {source}':34}accuracy  macro-F1  band  accuracy on polar rows")
+            for stage, (tuning, scores) in ablation(model, [train, rows], dimensions, seeds, grown):
+                bands = BANDS if "neutral" in train.labels else [0.0]
+                band = bands[int(np.argmax([quality(train.labels, tuning, band)[1] for band in bands]))]
+                accuracy, f1 = quality(rows.labels, scores, band)
+                signs, _ = quality(np.array(rows.labels)[polar].tolist(), scores[polar], 0)
+                print(f"{stage:34}{accuracy:8.3f}{f1:10.3f}{band:6.2f}{signs:10.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--train", action="store_true", help="score the training rows")
+    with progress.silenced():
+        main(parser.parse_args().train)
