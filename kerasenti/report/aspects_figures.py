@@ -80,7 +80,7 @@ def radar(summary: Summary, groups: Sequence[Cell]) -> Figure:
     axes.set_xticks(angles[:-1], map(_label, summary.dimensions))
     axes.set_yticks([-1, -0.5, 0, 0.5, 1], ["-1", "", "0", "", "+1"], color=GREY)
     axes.plot(np.linspace(0, 2 * np.pi, 181), np.zeros(181), color=GREY, linewidth=0.8, zorder=1)
-    axes.set_rlabel_position(180 / len(summary.dimensions))
+    axes.set(rlabel_position=180 / len(summary.dimensions))
     axes.tick_params(axis="x", pad=8)
     axes.spines["polar"].set_visible(False)
     figure.legend(lines, [_label(cell.group) for cell in groups], loc="outside upper center", ncols=3)
