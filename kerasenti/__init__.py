@@ -6,21 +6,50 @@ from typing import TYPE_CHECKING, Any
 from kerasenti.errors import KerasentiError
 
 if TYPE_CHECKING:
-    from kerasenti.api import Study
+    from kerasenti.api.aspects import analyse_aspects
+    from kerasenti.api.corpora import describe
+    from kerasenti.api.models import evaluate, train
+    from kerasenti.api.pretraining import pretrain
+    from kerasenti.api.studies import Study, redraw
+    from kerasenti.api.vectors import embed, neighbours
+    from kerasenti.aspects.supervised import AspectClassifier
     from kerasenti.datasets import load_corpus
     from kerasenti.estimators.classifier import SentimentClassifier
-    from kerasenti.estimators.scoring import evaluate, predict_file
+    from kerasenti.estimators.scoring import predict_file
 
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
+    "AspectClassifier": "kerasenti.aspects.supervised",
     "SentimentClassifier": "kerasenti.estimators.classifier",
-    "Study": "kerasenti.api",
-    "evaluate": "kerasenti.estimators.scoring",
+    "Study": "kerasenti.api.studies",
+    "analyse_aspects": "kerasenti.api.aspects",
+    "describe": "kerasenti.api.corpora",
+    "embed": "kerasenti.api.vectors",
+    "evaluate": "kerasenti.api.models",
     "load_corpus": "kerasenti.datasets",
+    "neighbours": "kerasenti.api.vectors",
     "predict_file": "kerasenti.estimators.scoring",
+    "pretrain": "kerasenti.api.pretraining",
+    "redraw": "kerasenti.api.studies",
+    "train": "kerasenti.api.models",
 }
 
-__all__ = ["KerasentiError", "SentimentClassifier", "Study", "evaluate", "load_corpus", "predict_file"]
+__all__ = [
+    "AspectClassifier",
+    "KerasentiError",
+    "SentimentClassifier",
+    "Study",
+    "analyse_aspects",
+    "describe",
+    "embed",
+    "evaluate",
+    "load_corpus",
+    "neighbours",
+    "predict_file",
+    "pretrain",
+    "redraw",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

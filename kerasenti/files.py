@@ -1,6 +1,7 @@
 """Reading users' text files, and writing files whole or not at all."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,3 +57,28 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `folder`, and of all in it, if the block succeeds."""
+    folder = folder.resolve()
+    scratch, previous = (
+        folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.{end}") for end in ("part", "old")
+    )
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        if folder.exists():
+            folder.rename(previous)
+        scratch.rename(folder)
+    finally:
+        if previous.exists() and not folder.exists():
+            previous.rename(folder)
+        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(previous, ignore_errors=True)
+
+
+def as_typed(name: str) -> str:
+    """A file's name or an argument as text. Under an ASCII locale, Python passes UTF-8 on as lone surrogates."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")

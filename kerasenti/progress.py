@@ -20,6 +20,10 @@ def say(message: str) -> None:
         console.print(message)
 
 
+def say_scores(scores: dict[str, float]) -> None:
+    say(", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in scores.items()))
+
+
 @contextmanager
 def silenced() -> Iterator[None]:
     """Hide all bars and notices inside the block."""

@@ -3,7 +3,9 @@
 import inspect
 import math
 import os
+import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
@@ -86,6 +88,9 @@ RULES = {
     "chinese_only": Rule("Keep only words made of Chinese characters", bool),
     "stopwords": Rule("Words to remove", Path, words=_STOP_LISTS),
     "lexicon": Rule("Source of the words' sentiment weights", Path, words=("none", "induced", "dutir")),
+    "lexicon_evidence": Rule(
+        "Standard errors from neutral that a word needs to enter an induced lexicon", float
+    ),
     "vocab_size": Rule("Thesaurus size: the most frequent words kept", int, 1, 2_000_000),
     "max_length": Rule("Tokens kept of each review", int, 1, 100_000, ("mean", "max")),
     "embedding": Rule("Source of the word vectors", Path, words=("cbow", "skipgram", "bert", "random")),
@@ -100,6 +105,12 @@ RULES = {
     "warmup": Rule(
         "Share of training over which the learning rates rise, before falling to 0", float, 0, 0.9
     ),
+    "mask_rate": Rule("Share of ordinary word pieces hidden in pretraining", float, 0, 1),
+    "lexicon_mask_rate": Rule("Share of lexicon words hidden, whole, in pretraining", float, 0, 1),
+    "lexicon_weight": Rule(
+        "Weight of a lexicon word in the masked-word loss; other words have 1", float, 0.01
+    ),
+    "sentiment_weight": Rule("Weight of the loss on a hidden word's sentiment", float),
     "epochs": Rule("Passes over the training rows, at most", int, 1, 1000),
     "batch_size": Rule("Reviews per step", int, 1, 8192),
     "learning_rate": Rule("Adam's step size", float, 1e-9, 10),
@@ -183,21 +194,28 @@ def resolve(model: str | Builder, given: Mapping[str, Any]) -> Settings:
     return values
 
 
-def parse_value(text: str) -> Any:
-    """A value as typed after `--set KEY=`: a number, a comma-separated list, or else the text itself."""
-    import tomllib
+def overlay(values: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
+    """For a command's settings: `values` with `given` laid over them, every value checked."""
+    for name in given.keys() - values.keys():
+        raise unknown("setting", name, values)
+    return {name: RULES[name].check(name, value) for name, value in {**values, **given}.items()}
 
-    if "," in text and not Path(text).exists():
-        return [
-            parse_value(item.strip().strip("\"'")) for item in text.strip("[]").split(",") if item.strip()
-        ]
-    try:
-        value = tomllib.loads(f"value = {'0' if text.startswith('.') and text[1:].isdigit() else ''}{text}")[
-            "value"
-        ]
-    except tomllib.TOMLDecodeError:
-        return text
-    return value if isinstance(value, int | float | str | list) else text
+
+def parse_value(name: str, text: str) -> Any:
+    """A value as typed after `--set NAME=`. A list is separated by commas."""
+    rule = RULES.get(name, Rule(""))
+
+    def one(item: str) -> Any:
+        item = item.strip().strip("\"'")
+        if rule.kind in (int, float):
+            with suppress(ValueError):
+                number = float(
+                    item.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", item) else item
+                )
+                return int(number) if number.is_integer() else number
+        return item
+
+    return [one(item) for item in text.strip("[]").split(",")] if rule.many else one(text)
 
 
 def shown(value: Any) -> str:

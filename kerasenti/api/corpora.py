@@ -1,17 +1,11 @@
-"""Describe a corpus, or train on one."""
+"""Describe a corpus."""
 
 from collections import Counter
-from pathlib import Path
 from statistics import mean, median
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from kerasenti import progress
-from kerasenti.datasets import Corpus, class_order, load_corpus
-from kerasenti.settings import DEFAULT_MODEL, Builder
+from kerasenti.datasets import Corpus, class_order
 from kerasenti.text import Tokenizer
-
-if TYPE_CHECKING:
-    from kerasenti.estimators.classifier import SentimentClassifier
 
 
 def describe(corpus: Corpus) -> dict[str, Any]:
@@ -41,26 +35,3 @@ def describe(corpus: Corpus) -> dict[str, Any]:
         "vocabulary": len(vocabulary),
         "notes": corpus.notes,
     }
-
-
-def train(
-    corpus: Corpus | str | Path,
-    model: str | Builder = DEFAULT_MODEL,
-    *,
-    out: str | Path | None = None,
-    **settings: Any,
-) -> "SentimentClassifier":
-    """Fit on a corpus, or on its training part if it comes split, and save to `out` if given."""
-    from kerasenti.estimators import checkpoint
-    from kerasenti.estimators.classifier import SentimentClassifier
-
-    if out is not None:
-        checkpoint.check_target(Path(out).expanduser())
-    corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
-    rows = corpus.part("train")
-    if len(rows) < len(corpus):
-        progress.say(f"Training on the {len(rows):,} rows of the train part.")
-    fitted = SentimentClassifier(model, **settings).fit(rows.texts, rows.labels)
-    if out is not None:
-        fitted.save(out)
-    return fitted

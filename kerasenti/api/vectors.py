@@ -16,7 +16,7 @@ from kerasenti.embeddings import word2vec
 from kerasenti.errors import KerasentiError, unknown
 from kerasenti.estimators.words import make_tokenizer
 from kerasenti.paths import cache_dir
-from kerasenti.settings import RULES
+from kerasenti.settings import overlay
 from kerasenti.text import clean
 
 
@@ -42,11 +42,7 @@ def embed(
     out, method = Path(out).expanduser(), method.lower().replace("-", "")
     if method not in word2vec.METHODS:
         raise unknown("method", method, word2vec.METHODS)
-    chosen = {"seed": 0, "strip_html": True, **recipes.load("models")["groups"]["words"]}
-    for name, value in settings.items():
-        if name not in chosen:
-            raise unknown("setting", name, chosen)
-        chosen[name] = RULES[name].check(name, value)
+    chosen = overlay(recipes.load("models")["embed"], settings)
     if out.is_dir() or (
         out.exists() and any(Path(source).exists() and out.samefile(source) for source in sources)
     ):

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from kerasenti.cli import classifiers, listings, studies, vectors
+from kerasenti.cli import aspects, classifiers, listings, studies, vectors
 from kerasenti.errors import KerasentiError
 
 app = typer.Typer(
@@ -23,7 +23,9 @@ for command in (
     classifiers.evaluate,
     classifiers.predict,
     classifiers.explain,
+    aspects.aspects,
     vectors.embed,
+    vectors.pretrain,
     listings.models,
 ):
     app.command()(command)
@@ -34,7 +36,10 @@ def main() -> None:
     """A user's mistake exits with status 2 and one message."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8",
+                errors="replace" if stream.isatty() else "surrogateescape",
+            )
     try:
         app()
     except BrokenPipeError:

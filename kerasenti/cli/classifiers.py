@@ -8,6 +8,7 @@ import typer
 from kerasenti.cli import options
 from kerasenti.cli.printing import announce, print_json, print_table
 from kerasenti.errors import KerasentiError
+from kerasenti.files import as_typed
 from kerasenti.settings import DEFAULT_MODEL
 
 
@@ -23,9 +24,12 @@ def train(
     encoding: options.Encoding = None,
     stars: options.Stars = 2,
     keep_repeats: options.KeepRepeats = False,
+    dimension_column: Annotated[
+        str | None, typer.Option(help="Train a dimension-aware BERT model on this column.")
+    ] = None,
 ) -> None:
     """Train a model on labelled reviews, and save it."""
-    from kerasenti.api import train as train_on
+    from kerasenti.api import models
     from kerasenti.datasets import load_corpus
     from kerasenti.paths import CHECKPOINTS
     from kerasenti.settings import model_name, resolve
@@ -39,11 +43,11 @@ def train(
         label_column=label_column,
         encoding=encoding,
         stars=stars,
-        keep_repeats=keep_repeats,
+        keep_repeats=keep_repeats or dimension_column is not None,
     )
     announce(rows)
     out = out or CHECKPOINTS / f"{rows.name}-{model}"
-    train_on(rows, model, out=out, **settings)
+    models.train(rows, model, out=out, dimension_column=dimension_column, **settings)
     print(f"Saved {out}")
 
 
@@ -55,14 +59,16 @@ def evaluate(
     label_column: options.LabelColumn = None,
     encoding: options.Encoding = None,
     keep_repeats: options.KeepRepeats = False,
+    dimension_column: Annotated[str, typer.Option(help="For a dimension-aware model.")] = "dimension",
 ) -> None:
     """Score a checkpoint on labelled reviews: the test part, if the corpus comes split."""
-    from kerasenti.estimators import scoring
+    from kerasenti.api import models
     from kerasenti.metrics import SCORES
 
-    result = scoring.evaluate(
+    result = models.evaluate(
         checkpoint,
         corpus,
+        dimension_column=dimension_column,
         text_column=text_column,
         label_column=label_column,
         encoding=encoding,
@@ -74,6 +80,8 @@ def evaluate(
     parts = {"all": result, **({"not in training": result["unseen"]} if "unseen" in result else {})}
     rows = [[name, part["rows"], *(f"{part[score]:.4f}" for score in SCORES)] for name, part in parts.items()]
     print_table([["", "rows", *SCORES], *rows])
+    if "detection_f1" in result:
+        print(f"Dimension detection, micro-F1: {result['detection_f1']:.4f}")
     print()
     counts = [[name, *row] for name, row in zip(result["labels"], result["confusion"], strict=True)]
     print_table([["true \\ predicted", *result["labels"]], *counts])
@@ -93,7 +101,7 @@ def predict(
     from kerasenti.estimators import scoring
 
     if file is None:
-        scoring.predict_texts(checkpoint, [options.as_typed(review) for review in text or []], out)
+        scoring.predict_texts(checkpoint, [as_typed(review) for review in text or []], out)
     else:
         scoring.predict_file(checkpoint, file, out, text_column=text_column, encoding=encoding)
 
@@ -107,7 +115,7 @@ def explain(
     from kerasenti.estimators.classifier import SentimentClassifier
     from kerasenti.report.explanation import word_table, write_heat_map
 
-    explanation = SentimentClassifier.load(checkpoint).explain(options.as_typed(text))
+    explanation = SentimentClassifier.load(checkpoint).explain(as_typed(text))
     if out:
         write_heat_map(explanation, out)
     shares = ", ".join(f"{name} {p:.3f}" for name, p in explanation.probabilities.items())

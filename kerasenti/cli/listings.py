@@ -48,7 +48,7 @@ def show(
     keep_repeats: options.KeepRepeats = False,
 ) -> None:
     """A corpus's classes, lengths and vocabulary, and what was dropped and why."""
-    from kerasenti.api import describe
+    from kerasenti.api.corpora import describe
     from kerasenti.datasets import load_corpus
 
     facts = describe(

@@ -21,7 +21,7 @@ def study(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs, and train nothing.")] = False,
 ) -> None:
     """Run a sweep and draw its figures. A rerun does only what is missing."""
-    from kerasenti.api import Study
+    from kerasenti.api.studies import Study
 
     plan = Study.load(name)
     if dry_run:
@@ -34,7 +34,7 @@ def study(
 
 def report(folder: Annotated[Path, typer.Argument(help="A study's folder.")]) -> None:
     """Redraw a study's figures, tables and page from its stored results."""
-    from kerasenti.api import redraw
+    from kerasenti.api.studies import redraw
 
     _conclude(redraw(folder))
 

@@ -1,4 +1,4 @@
-"""`embed`."""
+"""`embed` and `pretrain`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +8,7 @@ import typer
 from kerasenti.cli import options
 from kerasenti.cli.printing import print_table
 from kerasenti.errors import KerasentiError
+from kerasenti.files import as_typed
 
 
 def embed(
@@ -54,8 +55,35 @@ def embed(
             **options.assignments(changes),
         )
         print(f"Saved {len(trained):,} vectors of {dim} dimensions to {out}")
-    for word in map(options.as_typed, neighbours or []):
+    for word in map(as_typed, neighbours or []):
         nearest = api.neighbours(sources[0] if out is None else trained, word)
         print_table(
             [[f"Nearest to {word}", "Cosine"], *([other, f"{cosine:.3f}"] for other, cosine in nearest)]
         )
+
+
+def pretrain(
+    sources: Annotated[list[str], typer.Argument(help="Corpora or files of reviews. Labels are not needed.")],
+    out: Annotated[Path, typer.Option(help="A new folder, for use as the setting bert.")],
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="CORPUS", help="Leave out these reviews. May be repeated.")
+    ] = None,
+    changes: options.Assignments = None,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Train sentiment BERT: go on with masked-word training, on reviews and guided by a lexicon."""
+    from kerasenti.api.pretraining import pretrain as run
+
+    history = run(
+        sources,
+        out,
+        exclude=exclude or [],
+        text_column=text_column,
+        encoding=encoding,
+        **options.assignments(changes),
+    )
+    names = [name for name in history[0] if name != "epoch"]
+    rows = [[record["epoch"], *(f"{record[name]:.3f}" for name in names)] for record in history]
+    print_table([["epoch", *(name.replace("_", " ") for name in names)], *rows])
+    print(f"Saved {out}")

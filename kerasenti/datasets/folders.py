@@ -14,7 +14,7 @@ from kerasenti.datasets.limits import MAX_TEXT_LENGTH, too_long
 from kerasenti.datasets.reading import Reader
 from kerasenti.datasets.table import JSON_SUFFIXES
 from kerasenti.errors import KerasentiError
-from kerasenti.files import encoding_of, explaining
+from kerasenti.files import as_typed, encoding_of, explaining
 
 _TABLES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES)
 _SPLITS = {
@@ -95,7 +95,7 @@ def _contents(path: Path) -> dict[PurePosixPath, bytes]:
                 return {
                     PurePosixPath(name): file.read_bytes() if _may_hold_text(file) else b""
                     for file in path.rglob("*")
-                    if file.is_file() and not _is_litter(name := file.relative_to(path).as_posix())
+                    if file.is_file() and not _is_litter(name := as_typed(file.relative_to(path).as_posix()))
                 }
             found = _zip_contents(path) if path.suffix.lower() == ".zip" else _tar_contents(path)
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:

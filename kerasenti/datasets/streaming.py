@@ -1,11 +1,13 @@
 """Unlabelled text from any source, one text at a time."""
 
 import bz2
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from kerasenti.datasets import catalogue
+from kerasenti.datasets.corpus import Corpus
 from kerasenti.datasets.folders import is_folder
 from kerasenti.datasets.loading import load_corpus
 from kerasenti.datasets.table import open_table
@@ -18,18 +20,25 @@ _DUMP = re.compile(r"\.xml(-p\d+p\d+)?(\.bz2)?$", re.IGNORECASE)
 
 
 def stream_texts(
-    source: str | Path, text_column: str | int | None = None, encoding: str | None = None
+    source: Corpus | str | os.PathLike[str],
+    text_column: str | int | None = None,
+    encoding: str | None = None,
+    with_test: bool = False,
 ) -> Iterator[str]:
-    """The texts of a catalogue corpus, a folder, a file or a Wikipedia dump. Files are streamed.
+    """The texts of a corpus, a folder, a file or a Wikipedia dump. Files are streamed.
 
-    A source that does not exist is refused at once. A corpus that comes split gives no test rows.
+    A source that does not exist is refused at once. A corpus that comes split gives no text of its
+    test part, unless `with_test`.
     """
-    path = Path(source).expanduser()
-    if source not in catalogue.entries() and (str(source) == "-" or (path.is_file() and not is_folder(path))):
-        return _wikipedia(path) if _DUMP.search(path.name) else _table(source, text_column, encoding)
-    own = {} if source in catalogue.entries() else {"text_column": text_column, "encoding": encoding}
-    corpus = load_corpus(source, labelled=False, **own)  # type: ignore[arg-type]
-    tested = set(corpus.part("test").texts) if "test" in (corpus.split or ()) else set()
+    if isinstance(source, Corpus):
+        corpus = source
+    elif source in catalogue.entries():
+        corpus = load_corpus(str(source), labelled=False)
+    elif str(path := Path(source).expanduser()) == "-" or (path.is_file() and not is_folder(path)):
+        return _wikipedia(path) if _DUMP.search(path.name) else _table(path, text_column, encoding)
+    else:
+        corpus = load_corpus(os.fspath(source), text_column=text_column, encoding=encoding, labelled=False)
+    tested = set(corpus.part("test").texts) if "test" in (corpus.split or ()) and not with_test else set()
     return (text for text in corpus.texts if text not in tested)
 
 

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from kerasenti import progress
-from kerasenti.errors import KerasentiError
 from kerasenti.digests import digest, file_digest
+from kerasenti.errors import KerasentiError
 from kerasenti.text import clean
 
 WEIGHTS = "model.safetensors"
+SEEN = "seen-texts.npy"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
 
 _WANTED = ["config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", WEIGHTS]
@@ -69,6 +70,12 @@ class Pretrained:
     def fingerprint(self) -> str:
         """Changes whenever the weights, configuration or tokenizer do."""
         return digest(*map(file_digest, self.files))
+
+    @property
+    def seen(self) -> np.ndarray:
+        """The `repeat_hashes` of the texts that `kerasenti pretrain` showed this model."""
+        path = self.folder / SEEN
+        return np.load(path, allow_pickle=False) if path.exists() else np.empty(0, np.uint64)
 
     @cached_property
     def config(self) -> Any:
@@ -139,3 +146,8 @@ def kept(length: int, max_length: int) -> np.ndarray:
         return np.arange(length)
     head = 1 + max(1, (max_length - 2) // 4)
     return np.r_[0:head, length - (max_length - head) : length]
+
+
+def word_owners(words: Sequence[str], offsets: Sequence[tuple[int, int]]) -> np.ndarray:
+    """For each piece of the joined words, the number of the word in which it starts."""
+    return np.searchsorted(np.cumsum([len(word) for word in words]), [start for start, _ in offsets], "right")

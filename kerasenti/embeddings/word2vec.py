@@ -11,11 +11,12 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.utils import open as open_compressed
 
 from kerasenti.errors import KerasentiError
-from kerasenti.files import replacing
+from kerasenti.files import encoding_of, replacing
 from kerasenti.text import clean
 
 METHODS = ("cbow", "skipgram")
 
+_SAMPLE_BYTES = 4_000_000
 _WORDS_TO_SEE = 6_000_000
 _trained: dict[tuple[object, ...], KeyedVectors] = {}
 
@@ -66,14 +67,24 @@ def read(path: Path, limit: int | None = None) -> KeyedVectors:
 
 @lru_cache(maxsize=1)
 def _read(path: Path, modified: int, limit: int | None) -> KeyedVectors:
-    with open_compressed(str(path), "rb") as file:
-        first, second = file.readline(1 << 20), file.readline(1 << 20)
-    header = re.fullmatch(rb"\d+ \d+\s*", first) is not None
-    binary = header and not re.fullmatch(rb"[^ ]*( [-+.\deE]+)+\s*", second)
     try:
-        return KeyedVectors.load_word2vec_format(str(path), binary=binary, no_header=not header, limit=limit)
-    except (ValueError, EOFError) as error:
-        raise KerasentiError(f"{path} is not a whole word2vec file with UTF-8 words: {error}") from error
+        with open_compressed(str(path), "rb") as file:
+            start = file.readlines(_SAMPLE_BYTES)
+        first, second = [*start, b"", b""][:2]
+        header = re.fullmatch(rb"(\xef\xbb\xbf)?\d+ \d+\s*", first) is not None
+        binary = header and not re.fullmatch(rb"[^ ]*( [-+.\deE]+)+\s*", second)
+        encoding = (
+            "utf_8" if binary else encoding_of(b"\n".join(line.partition(b" ")[0] for line in start), path)
+        )
+        return KeyedVectors.load_word2vec_format(
+            str(path),
+            binary=binary,
+            no_header=not header,
+            limit=limit,
+            encoding=encoding.replace("utf_8", "utf-8-sig"),
+        )
+    except (ValueError, EOFError, OSError) as error:
+        raise KerasentiError(f"{path} is not a whole word2vec file: {error}") from error
 
 
 def write(vectors: KeyedVectors, path: Path) -> None:

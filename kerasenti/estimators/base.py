@@ -10,12 +10,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from kerasenti import progress
 from kerasenti.datasets import splits
 from kerasenti.settings import Builder, Settings
 from kerasenti.text import Lexicon, Tokenizer
 
 _MAX_IMBALANCE = 3
-_MIN_VALIDATION_ROWS = 20
+_MAX_AUTO_WEIGHT = 10
+_MIN_VALIDATION_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,12 @@ class Job:
 
     def hold_out(self, share: float) -> "Job":
         """The job with `share` of its training rows set aside, unless so few would only mislead."""
-        if share * len(self.train.texts) < _MIN_VALIDATION_ROWS:
+        if not share:
             return self
         strata = self.train.targets.reshape(len(self.train.texts), -1).max(axis=1)
+        if share * np.sort(np.bincount(strata, minlength=2))[-2] < _MIN_VALIDATION_ROWS:
+            progress.say("There are too few rows to validate on, so every epoch is trained.")
+            return self
         kept, held = splits.holdout(
             strata, splits.repeat_groups(self.train.texts), share, self.settings["seed"]
         )
@@ -62,8 +67,12 @@ class Job:
     def weights(self, rows: Rows) -> np.ndarray:
         """Each row's weight under `class_weight`, scaled so that the training rows average 1."""
         counts = np.maximum(np.bincount(self.train.targets.ravel(), minlength=len(self.polarities)), 1)
-        tolerated = {"auto": _MAX_IMBALANCE, "balanced": 1, "none": np.inf}[self.settings["class_weight"]]
-        weights = np.maximum(counts.max() / counts / tolerated, 1)
+        outnumbered = counts.max() / counts
+        weights = {
+            "auto": np.clip(outnumbered / _MAX_IMBALANCE, 1, _MAX_AUTO_WEIGHT),
+            "balanced": outnumbered,
+            "none": np.ones(len(counts)),
+        }[self.settings["class_weight"]]
         return (weights * counts.sum() / (weights @ counts))[rows.targets]
 
 
@@ -108,7 +117,11 @@ class Fitted(ABC):
 
 
 def write_json(path: Path, value: object) -> None:
-    path.write_text(json.dumps(value, ensure_ascii=False, indent=1, default=repr), encoding="utf-8")
+    path.write_text(
+        json.dumps(value, ensure_ascii=False, indent=1, default=repr),
+        encoding="utf-8",
+        errors="backslashreplace",
+    )
 
 
 def read_json(path: Path) -> Any:

@@ -10,18 +10,17 @@ from typing import Self
 import numpy as np
 
 from kerasenti.backend import explicit_masks, keras
-from kerasenti.digests import digest
 from kerasenti.embeddings.bert import load_blocks, stack
 from kerasenti.embeddings.bert_states import FrozenStates
-from kerasenti.embeddings.pretrained import Pieces, Pretrained, kept
+from kerasenti.embeddings.pretrained import Pieces, Pretrained, kept, word_owners
 from kerasenti.engine.batches import Sequences
+from kerasenti.engine.classification import Classification
+from kerasenti.engine.epochs import resume_file, run_epochs, warm_up_and_decay
 from kerasenti.engine.inference import probabilities
 from kerasenti.engine.steps import Forward
-from kerasenti.engine.training import train, warm_up_and_decay
 from kerasenti.estimators import neural
 from kerasenti.estimators.base import Fitted, Job
 from kerasenti.networks import word_inputs
-from kerasenti.paths import cache_dir
 from kerasenti.settings import Settings
 from kerasenti.text import Tokenizer
 
@@ -74,18 +73,16 @@ class BertNetwork(Fitted):
             model = cls(pieces, whole, settings, {"max_length": limit})
             states.prepare(list(chain.from_iterable(ids.values())))
             data, forward = {name: states.sequences(rows) for name, rows in ids.items()}, Forward(top)
-            model.history = train(
+            model.history = run_epochs(
                 top,
-                forward,
-                neural.examples(job, data),
+                Classification(forward, neural.examples(job, data), settings["batch_size"], _BATCH_TOKENS),
                 settings,
                 schedule=warm_up_and_decay(settings["warmup"]),
                 scales=[
                     slower if id(variable) in in_encoder else 1.0 for variable in top.trainable_variables
                 ],
                 max_tokens=_BATCH_TOKENS,
-                resume=cache_dir("resume")
-                / f"{digest(job.model, settings, pretrained.fingerprint, parts, keras.backend.backend())}.npz",
+                resume=resume_file(job.model, settings, pretrained.fingerprint, parts),
             )
             if job.test:
                 model._tested = probabilities(forward, data["test"], _BATCH_TOKENS)
@@ -108,8 +105,7 @@ class BertNetwork(Fitted):
         weights = neural.step_attention(top, np.asarray(frozen([ids, mask]))[0])
         if weights is None:
             return None
-        starts = np.array(encoding.offsets)[seen[1:-1], 0]
-        owners = np.searchsorted(np.cumsum([len(word) for word in words]), starts, side="right")
+        owners = word_owners(words, encoding.offsets)[seen[1:-1]]
         return np.bincount(owners, weights[1:-1], minlength=len(words))
 
     def save(self, folder: Path) -> None:

@@ -1,7 +1,5 @@
 """The checkpoint folder: a manifest with checksums, written atomically."""
 
-import shutil
-import uuid
 from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Any
@@ -9,6 +7,7 @@ from typing import Any
 from kerasenti.digests import digest, file_digest
 from kerasenti.errors import KerasentiError
 from kerasenti.estimators.base import read_json, write_json
+from kerasenti.files import replacing_folder
 from kerasenti.paths import CHECKPOINTS
 
 FORMAT = 1
@@ -49,32 +48,27 @@ def check_target(folder: Path) -> None:
 
 def save(folder: Path, description: dict[str, Any], write: Callable[[Path], None]) -> None:
     """Have `write` fill a scratch folder, and move it into place only when it is complete."""
-    folder = folder.expanduser().resolve()
-    check_target(folder)
-    scratch, previous = (
-        folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.{end}") for end in ("part", "old")
-    )
-    scratch.mkdir(parents=True)
-    try:
+    check_target(folder := folder.expanduser())
+    with replacing_folder(folder) as scratch:
         write(scratch)
         files = {path.name: file_digest(path) for path in sorted(scratch.iterdir())}
         manifest = {"kind": _KIND, "format": FORMAT, **description, "files": files}
         write_json(scratch / MANIFEST, {**manifest, "checksum": digest(manifest)})
-        if folder.exists():
-            folder.rename(previous)
-        scratch.rename(folder)
-    finally:
-        if previous.exists() and not folder.exists():
-            previous.rename(folder)
-        shutil.rmtree(scratch, ignore_errors=True)
-        shutil.rmtree(previous, ignore_errors=True)
+
+
+def _find(folder: Path) -> Path:
+    folder = folder.expanduser()
+    return CHECKPOINTS / folder if not folder.exists() and (CHECKPOINTS / folder).exists() else folder
+
+
+def family(folder: Path) -> str | None:
+    """The kind of model in a checkpoint, without checking its files."""
+    return (_manifest(_find(folder)) or {}).get("family")
 
 
 def open_checked(folder: Path, families: Container[str]) -> tuple[Path, dict[str, Any]]:
     """The checkpoint's folder and manifest, once every file has matched its checksum."""
-    folder = folder.expanduser()
-    if not folder.exists() and (CHECKPOINTS / folder).exists():
-        folder = CHECKPOINTS / folder
+    folder = _find(folder)
     if not (folder / MANIFEST).is_file():
         raise KerasentiError(
             f"{folder} is not a checkpoint: it has no {MANIFEST}. Make one with kerasenti train."

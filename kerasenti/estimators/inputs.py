@@ -13,7 +13,7 @@ _SIGNS = {"very_negative": -1, "negative": -1, "neutral": 0, "positive": 1, "ver
 
 def _is_missing(value: Any) -> bool:
     """None, NaN or pandas' NA."""
-    return value is None or (value == value) is not True and str(value) in ("nan", "<NA>")
+    return value is None or ((value == value) is not True and str(value) in ("nan", "<NA>"))
 
 
 def texts(values: Iterable[Any]) -> list[str]:

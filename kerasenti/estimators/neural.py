@@ -9,7 +9,7 @@ import numpy as np
 from kerasenti import networks
 from kerasenti.backend import explicit_masks, keras
 from kerasenti.engine.batches import Sequences
-from kerasenti.engine.training import Examples
+from kerasenti.engine.classification import Examples
 from kerasenti.errors import KerasentiError
 from kerasenti.estimators.base import Job
 from kerasenti.layers import AttentionPooling, KMaxPooling
@@ -83,7 +83,7 @@ def step_attention(network: keras.Model, row: np.ndarray) -> np.ndarray | None:
     with explicit_masks():
         probe = keras.Model(network.inputs, [keras.tree.flatten(layer.input)[0] for layer in probed])
         inputs = keras.tree.flatten(probe(Sequences.of([row]).pad(np.array([0]))))
-    weights = np.asarray(probed[0].attention(inputs[0]))[0]
+    weights = np.asarray(probed[0].attention(inputs[0]))[0, :, 0]
     if len(probed) == 2:
         picked = np.asarray(probed[1].positions(inputs[1]))[0]
         shares = np.broadcast_to(weights / len(picked), picked.shape)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from kerasenti import metrics, progress
-from kerasenti.datasets import Corpus, class_order, load_corpus, open_table, write_table
+from kerasenti.datasets import Corpus, class_order, open_table, write_table
 from kerasenti.estimators import inputs
 from kerasenti.estimators.classifier import SentimentClassifier
 
@@ -23,24 +23,15 @@ def _loaded(model: Model) -> SentimentClassifier:
     return model if isinstance(model, SentimentClassifier) else SentimentClassifier.load(model)
 
 
-def _display_order(model: SentimentClassifier) -> tuple[list[str], np.ndarray]:
+def display_order(model: SentimentClassifier) -> tuple[list[str], np.ndarray]:
     """The classes' names from negative to positive, and the model's column for each."""
     names = inputs.class_names(model.classes_)
     return class_order(names), inputs.numbered(class_order(names), names)
 
 
-def evaluate(model: Model, corpus: Corpus | str | Path, **reading: Any) -> dict[str, Any]:
-    """`rows`, `accuracy`, `precision`, `recall`, `f1`, and `confusion` with true `labels` down its rows.
-
-    Of a corpus that comes split, the test part is scored, and `unseen` repeats the scores without the
-    rows that also occur in its training part. `reading` goes to `load_corpus`.
-    """
-    model = _loaded(model)
-    labels, columns = _display_order(model)
-    if not isinstance(corpus, Corpus):
-        corpus = load_corpus(corpus, classes=labels, **reading)
-        for line in corpus.account():
-            progress.say(line)
+def score_corpus(model: SentimentClassifier, corpus: Corpus) -> dict[str, Any]:
+    """The scores that `kerasenti.evaluate` describes."""
+    labels, columns = display_order(model)
     test = corpus.part("test")
     true = inputs.numbered(test.labels, labels)
     predicted = model.predict_proba(test.texts)[:, columns].argmax(axis=1)
@@ -96,7 +87,7 @@ def _write(
     out: str | Path | None,
     source: str | Path | None,
 ) -> int:
-    labels, columns = _display_order(model)
+    labels, columns = display_order(model)
     blank = [None] * (1 + len(labels))
 
     def scored() -> Iterator[Sequence[Any]]:

@@ -10,9 +10,10 @@ import numpy as np
 
 from kerasenti.backend import keras
 from kerasenti.engine.batches import Sequences
+from kerasenti.engine.classification import Classification
+from kerasenti.engine.epochs import run_epochs
 from kerasenti.engine.inference import probabilities
 from kerasenti.engine.steps import Forward
-from kerasenti.engine.training import train
 from kerasenti.estimators import neural, words
 from kerasenti.estimators.base import Fitted, Job
 from kerasenti.layers import WordEmbedding
@@ -50,7 +51,8 @@ class WordNetwork(Fitted):
             name: model._encode(documents if name == "train" else map(tokenizer, rows.texts))
             for name, rows in job.parts.items()
         }
-        model.history = train(network, model._forward, neural.examples(job, data), settings)
+        objective = Classification(model._forward, neural.examples(job, data), settings["batch_size"])
+        model.history = run_epochs(network, objective, settings)
         return model
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:

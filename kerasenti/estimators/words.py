@@ -47,7 +47,11 @@ def fit_words(job: Job) -> tuple[Tokenizer, Lexicon, Documents]:
     tokenizer, lexicon = make_tokenizer(job.settings)
     documents = tokenizer.tokenize(job.train.texts)
     if job.settings["lexicon"] == "induced":
-        lexicon = induce_lexicon(documents, [job.polarities[target] for target in job.train.targets])
+        lexicon = induce_lexicon(
+            documents,
+            [job.polarities[target] for target in job.train.targets],
+            job.settings["lexicon_evidence"],
+        )
     return tokenizer, lexicon, documents
 
 

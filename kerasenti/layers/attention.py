@@ -11,37 +11,44 @@ class AttentionPooling(keras.layers.Layer):
     """The weighted sum of a sequence (SLCABG, eqs. 9-11). Padding gets no weight.
 
     u = tanh(h W + b);  a = softmax(u . context);  output = sum(a h)
+
+    With `contexts`, there are that many context vectors, and the output is `(batch, contexts, features)`.
     """
 
-    def __init__(self, units: int = 128, **kwargs: Any) -> None:
+    def __init__(self, units: int = 128, contexts: int | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         if not isinstance(units, int) or units < 1:
             raise ValueError(f"units must be a whole number from 1 up; received {units!r}.")
-        self.units = units
+        self.units, self.contexts = units, contexts
 
     def build(self, input_shape: Sequence[int]) -> None:
         self.kernel = self.add_weight(shape=(input_shape[-1], self.units), name="kernel")
         self.bias = self.add_weight(shape=(self.units,), initializer="zeros", name="bias")
-        self.context = self.add_weight(shape=(self.units, 1), name="context")
+        self.context = self.add_weight(shape=(self.units, self.contexts or 1), name="context")
 
     def attention(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
-        """The weight of each step, as `(batch, steps)`."""
+        """The weight of each step, as `(batch, steps, contexts)`."""
         hidden = ops.tanh(ops.matmul(ops.reshape(inputs, (-1, inputs.shape[-1])), self.kernel) + self.bias)
-        scores = ops.reshape(ops.matmul(hidden, self.context), ops.shape(inputs)[:2])
+        scores = ops.reshape(ops.matmul(hidden, self.context), (*ops.shape(inputs)[:2], self.contexts or 1))
         if mask is not None:
-            scores = ops.where(mask, scores, -1e9)
+            scores = ops.where(ops.expand_dims(mask, -1), scores, -1e9)
         # Not ops.softmax, which warns about a text of one word.
         weights = ops.exp(scores - ops.stop_gradient(ops.max(scores, axis=1, keepdims=True)))
         return weights / ops.sum(weights, axis=1, keepdims=True)
 
     def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
-        return ops.sum(inputs * ops.expand_dims(self.attention(inputs, mask), -1), axis=1)
+        weights = self.attention(inputs, mask)
+        return (
+            ops.einsum("btc,btf->bcf", weights, inputs)
+            if self.contexts
+            else ops.sum(weights * inputs, axis=1)
+        )
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> None:
         return None
 
     def compute_output_shape(self, input_shape: Sequence[int | None]) -> tuple[int | None, ...]:
-        return input_shape[0], input_shape[-1]
+        return input_shape[0], *([self.contexts] if self.contexts else []), input_shape[-1]
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "units": self.units}
+        return {**super().get_config(), "units": self.units, "contexts": self.contexts}

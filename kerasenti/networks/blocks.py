@@ -41,8 +41,8 @@ def recur(x: Tensor, mask: Tensor, kind: str, units: int, **options: Any) -> Ten
         return (layer if cell == kind else keras.layers.Bidirectional(layer, name=kind))(x, mask=mask)
 
 
-def attend(x: Tensor, mask: Tensor, units: int, name: str = "attention") -> Tensor:
-    return AttentionPooling(units, name=name)(x, mask=mask)
+def attend(x: Tensor, mask: Tensor, units: int) -> Tensor:
+    return AttentionPooling(units, name="attention")(x, mask=mask)
 
 
 def classify(x: Tensor, num_classes: int, dropout: float) -> Tensor:

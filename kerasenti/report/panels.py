@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ def word_clouds(clouds: Sequence[dict[str, Any]]) -> Figure:
     from wordcloud import WordCloud
 
     figure, panels = grid(len(clouds), 3.4, 2.9)
-    for number, (axes, cloud) in enumerate(zip(panels, clouds, strict=True)):
+    for axes, cloud, colour in zip(panels, clouds, cycle(COLOURS), strict=False):
         drawing = WordCloud(
             str(chinese_font()),
             width=400,
@@ -56,7 +57,7 @@ def word_clouds(clouds: Sequence[dict[str, Any]]) -> Figure:
             scale=2.5,
             background_color="white",
             prefer_horizontal=1,
-            color_func=lambda *_, colour=COLOURS[number % len(COLOURS)], **__: colour,
+            color_func=lambda *_, colour=colour, **__: colour,
             random_state=0,
         )
         axes.imshow(drawing.generate_from_frequencies(cloud["words"]).to_array())

@@ -39,7 +39,6 @@ class Design:
         self.labels: list[str] = []
         self.curves: dict[str, dict[str, list[tuple[Any, int]]]] = {}
         self._base = {"model": DEFAULT_MODEL, **settings}
-        self._taken = {"model"}
 
         for values in itertools.product(*grid.values()):
             point = dict(zip(grid, values, strict=True))
@@ -49,24 +48,17 @@ class Design:
             if not sweep:
                 self._add(point, list(point))
         # A setting that only some of the models take is for those models. One that none takes is a mistake.
-        for name, value in {**settings, **sweep, **grid}.items():
-            if name not in self._taken or not self._varies(name):
-                resolve(
-                    self.configurations[0].model if name not in sweep else self._base["model"], {name: value}
-                )
-
-    def _varies(self, name: str) -> bool:
-        points = [point for series in self.curves.get(name, {}).values() for point in series]
-        return (
-            name == "model" or not points or any(name in self.configurations[n].settings for _, n in points)
-        )
+        for name in {**settings, **sweep, **grid}.keys() - {"model"}:
+            on_curve = [number for series in self.curves.get(name, {}).values() for _, number in series]
+            reached = [self.configurations[number] for number in on_curve] or self.configurations
+            if not any(name in each.settings for each in reached):
+                resolve(reached[0].model, {name: None})  # Raises the error that fits the name.
 
     def _add(self, changes: Mapping[str, Any], factors: Sequence[str]) -> None:
         given = {**self._base, **changes}
         model = given.pop("model")
         model = model if callable(model) else model_name(model)
         taken = {name: value for name, value in given.items() if name in defaults(model)}
-        self._taken |= taken.keys()
         configuration = Configuration(model, resolve(model, taken))
         values = {**changes, **configuration.settings, "model": model_name(model)}
         if configuration not in self.configurations:

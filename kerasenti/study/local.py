@@ -7,6 +7,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -64,6 +65,9 @@ def run_locally(
     """Each task's outcome as it finishes. A fold whose process dies is tried once more."""
     threads = os.environ.get("OMP_NUM_THREADS") or str(max(1, loky.cpu_count() // jobs))
     environment = {name: os.environ.get(name, threads) for name in _THREAD_VARIABLES}
+    # loky replaces a worker that has grown by this many bytes, which bounds whatever a backend leaks.
+    environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = os.environ.get("LOKY_MAX_MEMORY_LEAK_SIZE", "1.5e9")
+    warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
     waiting, retried = deque(tasks), set()
     idle: list[loky.ProcessPoolExecutor] = []
     running: dict[Future[Run], tuple[Task, loky.ProcessPoolExecutor]] = {}

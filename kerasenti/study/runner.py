@@ -6,7 +6,10 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from kerasenti import progress
+from kerasenti.datasets.splits import repeat_hashes
 from kerasenti.datasets.streaming import stream_texts
 from kerasenti.digests import digest
 from kerasenti.errors import KerasentiError
@@ -136,5 +139,14 @@ class Runner:
                 word2vec.read(Path(source), limit=2)
             elif setting == "bert":
                 pretrained = Pretrained.find(source)
+                self._refuse_seen(source, pretrained.seen)
                 for settings in (settings for settings, each in named if each == (setting, source)):
                     pretrained.split_layers(settings.get("bert_layers", "all"), 0)
+
+    def _refuse_seen(self, bert: str, seen: np.ndarray) -> None:
+        tested = np.unique(np.concatenate([test for _, test in self.data.folds])) if len(seen) else []
+        if leaked := np.isin(repeat_hashes(self.data.corpus.texts[row] for row in tested), seen).sum():
+            raise KerasentiError(
+                f"{bert} was pretrained on {leaked:,} of this study's test rows. "
+                "Pretrain again with --exclude and this corpus."
+            )

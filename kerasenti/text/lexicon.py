@@ -15,7 +15,6 @@ from kerasenti.text.tokenizer import is_punctuation
 Lexicon = dict[str, float]
 
 _MIN_ROWS = 3
-_MIN_Z = 2.0
 _MIN_LOG_ODDS = 1.0
 _ENTRY = re.compile(r"""["']?(?P<word>.+?)["']?[\s,;:]+["']?(?P<weight>[-+]?\d+(?:[.,]\d+)?)["']?[\s,;]*""")
 
@@ -42,11 +41,14 @@ def read_lexicon(path: Path) -> Lexicon:
         line = clean(line, strip_html=False).replace("−", "-")
         if entry := _ENTRY.fullmatch(line):
             word, weight = entry["word"], float(entry["weight"].replace(",", "."))
-            if re.search(r"[,;]|\s[-+]?\d", word):
+            # A decimal comma is only that where commas do not separate the columns.
+            if re.search(r"[,;]|\s[-+]?\d", word) or line.rstrip(", ").count(",") > 1:
                 raise KerasentiError(
                     f"{path}, line {number}, has more than two columns: keep word and weight."
                 )
             if abs(weight) > 9:
+                if number == 1 and weight > 1900:  # A title that ends in a year.
+                    continue
                 raise KerasentiError(
                     f"{path}, line {number}: a weight must be from -9 to 9; received {weight:g}."
                 )
@@ -59,12 +61,14 @@ def read_lexicon(path: Path) -> Lexicon:
     return lexicon
 
 
-def induce_lexicon(documents: Sequence[Sequence[str]], polarities: Sequence[int]) -> Lexicon:
+def induce_lexicon(
+    documents: Sequence[Sequence[str]], polarities: Sequence[int], evidence_needed: float = 3.0
+) -> Lexicon:
     """Learn a lexicon from tokenized rows whose polarity is -1, 0 or 1.
 
     A word's evidence is the smoothed log odds of its turning up in a positive and not a negative
     row, with negated uses counted for the other side. It enters the lexicon when that is both
-    large and two standard errors from zero; its intensity is twice the log odds, rounded, up to 9.
+    large and `evidence_needed` standard errors from zero. Its intensity is the log odds, rounded, up to 9.
     """
     rows = Counter(polarities)
     if not rows[1] or not rows[-1]:
@@ -84,6 +88,6 @@ def induce_lexicon(documents: Sequence[Sequence[str]], polarities: Sequence[int]
             continue
         good, bad = (evidence[s][word] * weight[s] + flipped[-s][word] * weight[-s] + 1 for s in (1, -1))
         log_odds = math.log(good / bad)
-        if abs(log_odds) >= max(_MIN_LOG_ODDS, _MIN_Z * math.sqrt(1 / good + 1 / bad)):
-            lexicon[word] = math.copysign(min(9, round(2 * abs(log_odds))), log_odds)
+        if abs(log_odds) >= max(_MIN_LOG_ODDS, evidence_needed * math.sqrt(1 / good + 1 / bad)):
+            lexicon[word] = math.copysign(min(9, round(abs(log_odds))), log_odds)
     return lexicon

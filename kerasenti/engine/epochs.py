@@ -2,42 +2,51 @@
 
 import json
 import math
+from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kerasenti import progress
-from kerasenti.backend import ON_TENSORFLOW, Tensor, keras, ops
-from kerasenti.engine.batches import MAX_TOKENS, Sequences, like_length, pad_like
-from kerasenti.engine.inference import as_classes, probabilities
-from kerasenti.engine.steps import AdamStep, Forward
+from kerasenti.backend import Tensor, keras
+from kerasenti.digests import digest
+from kerasenti.engine.batches import MAX_TOKENS, like_length
+from kerasenti.engine.steps import AdamStep
 from kerasenti.errors import KerasentiError
 from kerasenti.files import replacing
-from kerasenti.metrics import log_loss
+from kerasenti.paths import cache_dir
 
 History = list[dict[str, float]]
 
 _SNAPSHOTS = 24
+# A small corpus has short epochs, and its validation loss may rise before learning has begun.
+_STEPS_BEFORE_STOPPING = 200
 
 
-@dataclass(frozen=True)
-class Examples:
-    """Rows with their class numbers and weights. Several outputs a row make both two-dimensional."""
+class Objective(ABC):
+    """What to learn. `lengths` are the training rows'; `step_targets` counts targets with a value per token."""
 
-    data: Sequences
-    targets: np.ndarray
-    weights: np.ndarray
+    lengths: np.ndarray
+    step_targets = 0
 
+    @staticmethod
+    @abstractmethod
+    def loss(outputs: Tensor, *targets: Tensor) -> Tensor: ...
 
-def cross_entropy(outputs: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-    if outputs.shape[-1] == 1:
-        losses = ops.binary_crossentropy(ops.expand_dims(ops.cast(targets, "float32"), -1), outputs)[..., 0]
-    else:
-        losses = ops.categorical_crossentropy(ops.one_hot(targets, outputs.shape[-1]), outputs)
-    return ops.sum(losses * weights)
+    @abstractmethod
+    def batch(self, rows: np.ndarray, rng: np.random.Generator) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        """The network's inputs, and the targets of `loss`."""
+
+    @abstractmethod
+    def tally(self, rows: np.ndarray, loss: float, outputs: Tensor) -> dict[str, float]:
+        """This batch's share of the epoch's training scores."""
+
+    @abstractmethod
+    def evaluate(self) -> dict[str, float]:
+        """Scores on rows that are not trained on. A `validation_loss` among them decides when to stop."""
 
 
 def warm_up_and_decay(warmup: float) -> Callable[[float], float]:
@@ -45,10 +54,14 @@ def warm_up_and_decay(warmup: float) -> Callable[[float], float]:
     return lambda done: done / warmup if done < warmup else (1 - done) / (1 - warmup)
 
 
-def train(
+def resume_file(*identity: object) -> Path:
+    """Where a run keeps its state. `identity` must hold everything that decides its result."""
+    return cache_dir("resume") / f"{digest(keras.backend.backend(), *identity)}.npz"
+
+
+def run_epochs(
     network: keras.Model,
-    forward: Forward,
-    parts: Mapping[str, Examples],
+    objective: Objective,
     settings: Mapping[str, Any],
     *,
     schedule: Callable[[float], float] = lambda done: 1.0,
@@ -56,58 +69,44 @@ def train(
     max_tokens: int = MAX_TOKENS,
     resume: Path | None = None,
 ) -> History:
-    """Train on `parts["train"]`, and return each epoch's loss and accuracy on every part.
+    """Train, and return each epoch's scores.
 
-    With a "validation" part, training stops early and the epoch with the lowest validation loss is
-    kept. A "test" part is only recorded. With `resume`, each epoch's state is saved to that file, and
-    a rerun carries on from it with the same results.
+    The last epoch is kept, or the one with the lowest validation loss if there is one. With `resume`,
+    each epoch's state is saved to that file, and a rerun carries on from it with the same results.
     """
-    examples, epochs, size = parts["train"], settings["epochs"], settings["batch_size"]
-    weights, step = network.trainable_variables, AdamStep(network, cross_entropy, scales)
+    epochs, weights = settings["epochs"], network.trainable_variables
+    step = AdamStep(network, objective.loss, scales, objective.step_targets)
     state = _State(
         [*weights, *(v for v in network.variables if "seed_generator" in v.path), *step.moments], resume
     )
     with progress.bar("Training", epochs - len(state.history)) as advance:
-        while len(state.history) < epochs and state.epochs_since_best < settings["patience"]:
-            epoch = len(state.history)
-            batches = like_length(
-                examples.data.lengths, size, np.random.default_rng([settings["seed"], epoch]), max_tokens
-            )
+        for epoch in range(len(state.history), epochs):
+            if state.steps >= _STEPS_BEFORE_STOPPING and state.epochs_since_best >= settings.get(
+                "patience", 1
+            ):
+                break
+            rng = np.random.default_rng([settings["seed"], epoch])
+            batches = like_length(objective.lengths, settings["batch_size"], rng, max_tokens)
             average = _Average(weights, len(batches), _SNAPSHOTS if settings.get("average_weights") else 1)
-            total, hits = 0.0, 0.0
+            scores: Counter[str] = Counter()
             for number, rows in enumerate(batches):
                 state.steps += 1
                 rate = settings["learning_rate"] * schedule((epoch + (number + 0.5) / len(batches)) / epochs)
-                inputs = examples.data.pad(rows, fixed_shapes=not ON_TENSORFLOW)
-                # Dividing by the full size gives a row the same say in a short batch as in any other.
-                targets = [
-                    examples.targets[rows].astype(np.int32),
-                    (examples.weights[rows] / size).astype(np.float32),
-                ]
-                loss, outputs = step(
-                    inputs, [pad_like(array, inputs[0]) for array in targets], rate, state.steps
-                )
+                loss, outputs = step(*objective.batch(rows, rng), rate, state.steps)
                 if not math.isfinite(loss):
                     raise KerasentiError(
                         f"The loss became {loss} in epoch {epoch + 1}. Lower the learning_rate."
                     )
-                total += loss * size
-                hits += (as_classes(np.asarray(outputs)[: len(rows)]).argmax(-1) == targets[0]).sum()
+                scores.update(objective.tally(rows, loss, outputs))
                 average.after_step(number)
                 advance(1 / len(batches))
-            record = {
-                "epoch": epoch + 1,
-                "train_loss": float(total / examples.weights.sum()),
-                "train_accuracy": float(hits / examples.targets.size),
-            }
             _assign(weights, average.mean)
-            for name in sorted(parts.keys() - {"train"}, reverse=True):
-                predicted = probabilities(forward, parts[name].data, min(max_tokens, MAX_TOKENS // 2))
-                record[f"{name}_loss"] = log_loss(parts[name].targets, predicted, parts[name].weights)
-                record[f"{name}_accuracy"] = float((predicted.argmax(-1) == parts[name].targets).mean())
+            record = {"epoch": epoch + 1, **scores, **objective.evaluate()}
             _assign(weights, average.last)
-            progress.say(", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in record.items()))
+            progress.say_scores(record)
             state.finish_epoch(record, average.mean)
+            if epoch + 1 < epochs:
+                state.save()
     _assign(weights, state.best)
     if resume:
         resume.unlink(missing_ok=True)
@@ -164,6 +163,8 @@ class _State:
         self.history.append(record)
         if self.epochs_since_best == 0:
             self.best = weights
+
+    def save(self) -> None:
         if self._file:
             with replacing(self._file) as scratch:
                 arrays = [*(np.asarray(variable.value) for variable in self._variables), *self.best]

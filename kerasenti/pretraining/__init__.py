@@ -1,0 +1,1 @@
+"""Sentiment BERT: further masked-language-model training on review text."""
