@@ -123,7 +123,7 @@ RULES = {
     "widths": Rule("Convolution widths, in words", int, 1, 32, many=True),
     "filters": Rule("Filters per convolution width", int, 1, 4096),
     "pooling": Rule("Reading of the SLCABG paper's pooling", words=("kmax", "window", "global")),
-    "k": Rule("Values that kmax pooling keeps per filter", int, 1, 1024),
+    "k": Rule("Values that kmax pooling keeps per filter", int, 1, 64),
     "window": Rule("Width of window pooling", int, 1, 64),
     "units": Rule("Recurrent units per direction", int, 1, 4096),
     "activation": Rule("The LSTM's activation", words=("tanh", "sigmoid")),

@@ -85,7 +85,7 @@ def step_attention(network: keras.Model, row: np.ndarray) -> np.ndarray | None:
         inputs = keras.tree.flatten(probe(Sequences.of([row]).pad(np.array([0]))))
     weights = np.asarray(probed[0].attention(inputs[0]))[0, :, 0]
     if len(probed) == 2:
-        picked = np.asarray(probed[1].positions(inputs[1]))[0]
+        picked = np.asarray(probed[1].positions(inputs[1]))[0].T
         shares = np.broadcast_to(weights / len(picked), picked.shape)
         return np.bincount(picked.ravel(), shares.ravel(), minlength=len(row))
     return weights if len(weights) == len(row) else None
