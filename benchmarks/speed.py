@@ -56,7 +56,10 @@ class Rows:
         self.csv = self.repeated(len(corpus))
 
     def repeated(self, count: int) -> Path:
-        """A CSV file of `count` rows. Past the corpus's end, rows recur with a number that keeps them distinct."""
+        """A CSV file of `count` rows.
+
+        Past the corpus's end, rows recur with a number that keeps them distinct.
+        """
         path, rows = (
             self.json.with_suffix(f".{count}.csv"),
             cycle(zip(self.corpus.labels, self.corpus.texts, strict=True)),
@@ -154,7 +157,10 @@ def sweep(folder: Path) -> Lines:
         command("study", file, "--out", folder / "sweep"),
         job("ours", "study", rows.json, file=file, out=folder / "sweep"),
     )
-    yield f"  rerun: command {took(rerun)}, Python {took(python)}; imports TensorFlow: {python.result['imported']}"
+    yield (
+        f"  rerun: command {took(rerun)}, Python {took(python)}; imports TensorFlow: "
+        f"{python.result['imported']}"
+    )
     points = [[size, 0.4] for size in sizes] + [[12_000, dropout] for dropout in dropouts]
     plain = job("plain", "sweep", rows.json, points=points, epochs=1, out=folder / "plain")
     yield f"  plain script {took(plain)}: {plain.seconds / ours.seconds:.1f}x"
@@ -172,7 +178,9 @@ def predict(folder: Path) -> Lines:
                 "ours", "predict", Rows(folder, SMALL, 6).json, checkpoint=model, source=source, out=out
             )
         for name, side in sides.items():
-            yield f"  {count:,} rows, {name}: {took(side)}, {count / side.seconds / plain.result['rate']:.1f}x"
+            yield (
+                f"  {count:,} rows, {name}: {took(side)}, {count / side.seconds / plain.result['rate']:.1f}x"
+            )
 
 
 def svm(folder: Path) -> Lines:
@@ -182,7 +190,10 @@ def svm(folder: Path) -> Lines:
             job("plain", "svm", rows.json),
         )
         whole = command("train", rows.csv, "--model=svm", "--out", folder / "model")
-        yield f"{rows.name}: Python {took(ours)}, command {took(whole)}, scikit-learn {took(plain)}: {plain.seconds / ours.seconds:.1f}x"
+        yield (
+            f"{rows.name}: Python {took(ours)}, command {took(whole)}, scikit-learn {took(plain)}: "
+            f"{plain.seconds / ours.seconds:.1f}x"
+        )
 
 
 def start(folder: Path) -> Lines:
@@ -196,7 +207,10 @@ def scale(folder: Path) -> Lines:
     for count in (50_000, 500_000):
         file = study_file(folder / "scale.toml", rows.repeated(count), settings, top='protocol = "holdout"')
         sides.append(command("study", file, "--out", folder / f"scale-{count}"))
-        yield f"a study of {count:,} rows, one epoch: {took(sides[-1])}, {sides[-1].seconds / sides[0].seconds:.1f}x the time"
+        yield (
+            f"a study of {count:,} rows, one epoch: {took(sides[-1])}, "
+            f"{sides[-1].seconds / sides[0].seconds:.1f}x the time"
+        )
 
 
 def memory(folder: Path) -> Lines:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from kerasenti.datasets import load_corpus
     from kerasenti.estimators.classifier import SentimentClassifier
     from kerasenti.estimators.scoring import predict_file
+    from kerasenti.report.explanation import write_heat_map
 
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
@@ -32,6 +33,7 @@ _HOMES = {
     "pretrain": "kerasenti.api.pretraining",
     "redraw": "kerasenti.api.studies",
     "train": "kerasenti.api.models",
+    "write_heat_map": "kerasenti.report.explanation",
 }
 
 __all__ = [
@@ -49,6 +51,7 @@ __all__ = [
     "pretrain",
     "redraw",
     "train",
+    "write_heat_map",
 ]
 
 

@@ -80,5 +80,8 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
 
 
 def as_typed(name: str) -> str:
-    """A file's name or an argument as text. Under an ASCII locale, Python passes UTF-8 on as lone surrogates."""
+    """A file's name or an argument as text.
+
+    Under an ASCII locale, Python passes UTF-8 on as lone surrogates.
+    """
     return name.encode(errors="surrogateescape").decode(errors="replace")

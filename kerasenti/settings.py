@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -60,9 +60,9 @@ class Rule:
             return word == "true"
         if self.kind in (int, float) and isinstance(value, Real) and not isinstance(value, bool):
             number = float(value)
-            whole = isinstance(value, Integral) or number.is_integer()
+            whole = number.is_integer()
             if self.low <= number <= self.high and math.isfinite(number) and (whole or self.kind is float):
-                return self.kind(value)
+                return self.kind(number)
         if self.kind is os.PathLike and isinstance(value, str | os.PathLike):
             return os.path.expanduser(value)  # noqa: PTH111 - a name must keep its slashes
         if self.kind is Path and isinstance(value, str | os.PathLike):

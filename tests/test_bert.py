@@ -76,7 +76,10 @@ def test_each_family_equals_pytorch(family, tmp_path):
 @pytest.mark.bert
 def test_once_downloaded_bert_needs_no_network():
     folder = Pretrained.find(CHINESE).folder
-    code = f"from kerasenti.embeddings.pretrained import *; p = Pretrained.find({CHINESE!r}); p.pieces(); print(p.folder)"
+    code = (
+        f"from kerasenti.embeddings.pretrained import *; p = Pretrained.find({CHINESE!r}); p.pieces(); "
+        "print(p.folder)"
+    )
     run = subprocess.run(
         [sys.executable, "-c", code], env=os.environ | {"HF_HUB_OFFLINE": "1"}, capture_output=True, text=True
     )

@@ -77,6 +77,11 @@ def test_max_length_truncates_and_is_recorded():
     np.testing.assert_allclose(*fitted.predict_proba(["好 好 好 好", "好 好 好 好 差 差"]))
 
 
+def test_short_training_rows_do_not_cut_a_longer_review():
+    fitted = small("cnn", epochs=1).fit(["好 好", "差 差"], [1, 0])
+    assert not np.allclose(*fitted.predict_proba(["好 好", "好 好 差 差"]))
+
+
 def test_min_length_leaves_out_short_training_rows():
     texts, labels = ["好", "屏幕真的很好", "电池实在太差"], [0, 1, 0]
     assert SentimentClassifier("knn", min_length=3, min_count=1).fit(texts, labels).predict(

@@ -69,7 +69,10 @@ def test_predict_keeps_every_row_and_column_as_typed(checkpoint, tmp_path, comma
 
 
 def test_a_classical_model_works_without_tensorflow_under_a_locale_that_is_not_utf8(tmp_path):
-    code = "import atexit, sys, kerasenti.cli; atexit.register(lambda: print('keras' in sys.modules)); kerasenti.cli.main()"
+    code = (
+        "import atexit, sys, kerasenti.cli; atexit.register(lambda: print('keras' in sys.modules)); "
+        "kerasenti.cli.main()"
+    )
     environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
     def run(*arguments, given=b""):
@@ -136,7 +139,10 @@ def test_listings(command):
 
 
 def test_listings_import_no_heavy_library():
-    code = "import sys, kerasenti.cli, kerasenti.datasets.catalogue; print({'numpy', 'pandas', 'keras'} & set(sys.modules))"
+    code = (
+        "import sys, kerasenti.cli, kerasenti.datasets.catalogue; "
+        "print({'numpy', 'pandas', 'keras'} & set(sys.modules))"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 

@@ -106,7 +106,8 @@ def test_embed_joins_a_wikipedia_dump_with_other_sources(tmp_path, command):
         ("1", "討論頁面"),
     ]
     body = "".join(
-        f"<page><title>{n}</title><ns>{ns}</ns><id>{n}</id><revision><text>{text.replace('<', '&lt;')}</text></revision></page>"
+        f"<page><title>{n}</title><ns>{ns}</ns><id>{n}</id><revision>"
+        f"<text>{text.replace('<', '&lt;')}</text></revision></page>"
         for n, (ns, text) in enumerate(pages)
     )
     dump = tmp_path / "zhwiki-pages-articles.xml.bz2"

@@ -96,7 +96,10 @@ def test_a_rerun_and_a_redraw_train_nothing_and_never_import_keras(finished):
     before = (results.folder / "results.csv").read_bytes()
     for name in ("results.csv", "epochs.png"):
         (results.folder / name).unlink()
-    code = "import sys, kerasenti.api.studies as api; api.Study.load(sys.argv[1]).run(sys.argv[2]); api.redraw(sys.argv[2]); assert not {'keras', 'tensorflow'} & set(sys.modules)"
+    code = (
+        "import sys, kerasenti.api.studies as api; api.Study.load(sys.argv[1]).run(sys.argv[2]); "
+        "api.redraw(sys.argv[2]); assert not {'keras', 'tensorflow'} & set(sys.modules)"
+    )
     run = subprocess.run(
         [sys.executable, "-c", code, study, results.folder], capture_output=True, encoding="utf-8"
     )
@@ -141,11 +144,14 @@ def test_only_what_changed_is_run_again(tmp_path):
 
 def test_editing_a_builder_or_what_it_calls_changes_the_key():
     def key(source):
-        namespace = {"__name__": "lab"}
+        namespace = {"__name__": "__main__"}
         exec(source, namespace)
         return configuration_key(Design({"model": namespace["build"]}, {}, {}).configurations[0])
 
-    source = "SIZE = 3\nclass Own:\n def call(self): return 1\ndef block(): return SIZE, Own\ndef build(embedding, n, depth=2): return block() * 7"
+    source = (
+        "SIZE = 3\nclass Own:\n def call(self): return 1\ndef block(): return SIZE, "
+        "Own\ndef build(embedding, n, depth=2): return block() * 7"
+    )
     edits = [("3", "4"), ("return 1", "return 0"), ("=2", "=5"), ("* 7", "* 8"), ("* 7", "+ 7")]
     assert key(source) == key(f"\n# A comment\n{source}")
     assert len({key(source), *(key(source.replace(*edit)) for edit in edits)}) == 6
@@ -234,6 +240,13 @@ def test_a_newer_study_is_refused_and_left_alone(tmp_path, command):
     assert "newer kerasenti" in command("report", tmp_path)[2]
     with pytest.raises(KerasentiError, match="newer"):
         Study(CORPUS, settings={"model": "svm"}).run(tmp_path)
+
+
+def test_a_users_own_results_are_not_overwritten(tmp_path):
+    (tmp_path / "results.csv").write_text("mine")
+    with pytest.raises(KerasentiError, match="not a study's"):
+        Study(CORPUS, settings={"model": "svm"}).run(tmp_path)
+    assert (tmp_path / "results.csv").read_text() == "mine"
 
 
 def test_labels_stay_text_in_tables():

@@ -74,7 +74,8 @@ def test_dutir_keeps_polarities_one_and_two(tmp_path):
     path = tmp_path / "dutir.csv"
     lines = ["词语, 词性种类, 词义数, 词义序号, 情感分类, 强度, 极性"]
     lines += [f"{word}, adj, 1.0, 1.0, {rest}, , ," for word, rest in [
-        ("甲", "PA, 5.0, 1.0"), ("乙", "NN, 7.0, 2.0"), ("丙", "PA, 3.0, 0.0"), ("丁", "PA, 3.0, 3.0"), ("戊,己", "NN, 1.0, 2.0"),
+        ("甲", "PA, 5.0, 1.0"), ("乙", "NN, 7.0, 2.0"), ("丙", "PA, 3.0, 0.0"),
+        ("丁", "PA, 3.0, 3.0"), ("戊,己", "NN, 1.0, 2.0"),
     ]]  # fmt: skip
     path.write_text("\n".join(lines), encoding="utf-8")
     assert read_dutir(path) == {"甲": 5, "乙": -7, "戊,己": -1}

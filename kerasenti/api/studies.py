@@ -4,6 +4,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from kerasenti.errors import KerasentiError
 from kerasenti.files import explaining
 from kerasenti.paths import FIGURES
 from kerasenti.study import store
@@ -27,6 +28,12 @@ class Study(Plan):
         runner = self._runner(out)
         if (runner.folder / store.DESCRIPTION).exists():
             store.read_description(runner.folder)
+        elif taken := [
+            name for name in ("results.csv", "report.html", "summary.md") if (runner.folder / name).exists()
+        ]:
+            raise KerasentiError(
+                f"{runner.folder} has a {taken[0]} that is not a study's. Choose another folder."
+            )
         runner.run(jobs, cluster)
         with _lock(runner.folder):
             store.write_description(runner.folder, runner.description())
@@ -35,7 +42,10 @@ class Study(Plan):
         return results
 
     def runs(self, out: str | Path | None = None) -> list[tuple[str, int, int, int, str]]:
-        """Each run's configuration, fold, training and test rows, and "stored" or "to do". Nothing is written."""
+        """Each run's configuration, fold, training and test rows, and "stored" or "to do".
+
+        Nothing is written.
+        """
         runner = self._runner(out)
         pending = {task.key for task in runner.pending}
         return [

@@ -19,7 +19,10 @@ _DENSE_CELLS = 20_000_000
 
 
 def fit_scale(margins: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
-    """The factor that makes softmax(margins) the best probabilities for these rows. It changes no decision."""
+    """The factor that makes softmax(margins) the best probabilities for these rows.
+
+    It changes no decision.
+    """
 
     def loss(log_scale: float) -> float:
         # One imagined toss-up keeps the factor finite when every row is right.

@@ -114,7 +114,8 @@ def read_labels(
         rating = role == "rating" or any(_stars(key) for key in numbers)
         if "neutral" in classes and 0 in numbers.values() and -1 not in numbers.values():
             raise KerasentiError(
-                "For a model with a neutral class, the label 0 could mean negative or neutral. Write the labels as words."
+                "For a model with a neutral class, the label 0 could mean negative or neutral. "
+                "Write the labels as words."
             )
         if set(numbers.values()) == {1} and not rating and role != "label":
             raise KerasentiError(

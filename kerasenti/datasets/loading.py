@@ -34,7 +34,7 @@ def load_corpus(
         stars: How many classes ratings from 1 to 5 become: 2, 3 or 5.
         keep_repeats: Keep texts that recur, even under different labels.
         labelled: If false, no labels are looked for, and `labels` is empty.
-        classes: The classes of a model to be scored. Numbers are then read as that model's, and `stars` follows.
+        classes: The classes of a model to be scored. Numbers and stars are then read as that model's.
     """
     check_stars(stars)
     entry = catalogue.entries().get(source) if isinstance(source, str) else None

@@ -122,7 +122,7 @@ def stack(first: BertEmbedding | int, blocks: Sequence[TransformerBlock], name: 
 
 
 def load_encoder(pretrained: Pretrained | str, layers: int | None = None) -> keras.Model:
-    """A model from `[token_ids, padding_mask]` to the states after the first `layers` layers (default: all)."""
+    """A model from `[token_ids, padding_mask]` to the states after `layers` layers, or after all."""
     if isinstance(pretrained, str):
         pretrained = Pretrained.find(pretrained)
     numbers = range(pretrained.config.num_hidden_layers if layers is None else layers)

@@ -54,7 +54,8 @@ class FrozenStates:
                         (keys[row], _packed(state[: data.lengths[row]])) for row, state in new
                     ):
                         progress.say(
-                            "The cache is full, so the rest is computed at every epoch. See KERASENTI_CACHE_GB."
+                            "The cache is full, so the rest is computed at every epoch. "
+                            "See KERASENTI_CACHE_GB."
                         )
                         return
                     advance(sum(data.lengths[row] for row, _ in new))

@@ -53,7 +53,8 @@ class Pretrained:
             except Exception as error:
                 raise KerasentiError(
                     f"{name!r} is not a folder, and Hugging Face did not supply it ({type(error).__name__}). "
-                    "Check the name and the network, set HF_ENDPOINT to a mirror, or set bert to a local folder."
+                    "Check the name and the network, set HF_ENDPOINT to a mirror, "
+                    "or set bert to a local folder."
                 ) from error
         if not _whole(folder):
             raise KerasentiError(
@@ -82,7 +83,8 @@ class Pretrained:
         config = _transformers().AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
         if config.model_type not in FAMILIES or getattr(config, "hidden_act", "gelu") != "gelu":
             raise KerasentiError(
-                f"{self.folder} holds a {config.model_type!r} model. Choose one with the gelu activation from: "
+                f"{self.folder} holds a {config.model_type!r} model. "
+                "Choose one with the gelu activation from: "
                 f"{', '.join(FAMILIES)}."
             )
         return config

@@ -98,7 +98,7 @@ def select(known: KeyedVectors, words: Sequence[str], source: str) -> np.ndarray
     rows = np.array([known.key_to_index.get(word, -1) for word in words])
     if (missing := np.flatnonzero(rows < 0)).size:
         folded = {clean(key): row for key, row in reversed(known.key_to_index.items())}
-        rows[missing] = [folded.get(words[position], -1) for position in missing]
+        rows[missing] = [folded.get(words[position], -1) for position in missing.tolist()]
     if (rows < 0).all():
         raise KerasentiError(f"{source} has none of the training rows' words. Is it in the same language?")
     return np.where(rows[:, None] < 0, np.float32(0), known.vectors[rows])

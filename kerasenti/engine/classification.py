@@ -23,7 +23,10 @@ class Examples:
 
 
 class Classification(Objective):
-    """Learns `parts["train"]`, and scores the other parts after each epoch. A "test" part is only recorded."""
+    """Learns `parts["train"]`, and scores the other parts after each epoch.
+
+    A "test" part is only recorded.
+    """
 
     def __init__(
         self, forward: Forward, parts: Mapping[str, Examples], batch_size: int, max_tokens: int = BATCH_TOKENS

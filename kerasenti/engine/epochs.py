@@ -27,7 +27,10 @@ _STEPS_BEFORE_STOPPING = 200
 
 
 class Objective(ABC):
-    """What to learn. `lengths` are the training rows'; `step_targets` counts targets with a value per token."""
+    """What to learn.
+
+    `lengths` are the training rows'; `step_targets` counts targets with a value per token.
+    """
 
     lengths: np.ndarray
     step_targets = 0

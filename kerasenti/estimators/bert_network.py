@@ -50,7 +50,8 @@ class BertNetwork(Fitted):
         frozen, tuned = pretrained.split_layers(settings["bert_layers"], settings["tuned_layers"])
         pieces = pretrained.pieces(settings["strip_html"])
         lengths = Sequences.of(pieces.encode(job.train.texts, pretrained.max_length)).lengths
-        limit = int(np.clip(neural.token_limit(settings["max_length"], lengths), 3, pretrained.max_length))
+        wanted = pretrained.max_length if settings["max_length"] == "max" else settings["max_length"]
+        limit = int(np.clip(neural.token_limit(wanted, lengths), 3, pretrained.max_length))
         ids = {name: pieces.encode(rows.texts, limit) for name, rows in job.parts.items()}
 
         keras.utils.set_random_seed(settings["seed"])

@@ -77,7 +77,8 @@ def open_checked(folder: Path, families: Container[str]) -> tuple[Path, dict[str
     manifest = _manifest(folder)
     if manifest and isinstance(manifest.get("format"), int) and manifest["format"] > FORMAT:
         raise KerasentiError(
-            f"{folder} has format {manifest['format']}, from a newer kerasenti; this one reads up to {FORMAT}. Upgrade."
+            f"{folder} has format {manifest['format']}, from a newer kerasenti; "
+            f"this one reads up to {FORMAT}. Upgrade."
         )
     if not manifest or manifest.pop("checksum", None) != digest(manifest):
         raise KerasentiError(f"{folder / MANIFEST} is damaged. {remedy}")

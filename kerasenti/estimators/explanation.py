@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from kerasenti.errors import KerasentiError
 from kerasenti.estimators.base import Fitted
 from kerasenti.estimators.inputs import polarities
@@ -24,7 +26,7 @@ class Word:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`explained` is the class that the effects are about: the positive one of two, or else the prediction."""
+    """`explained` is the class that effects are about: the positive one of two, or else the prediction."""
 
     text: str
     prediction: str
@@ -44,7 +46,7 @@ def explain(model: Fitted, classes: Sequence[Any], text: str) -> Explanation:
     probabilities, attention = model.probabilities([text])[0], model.attention(text)
     best = int(probabilities.argmax())
     explained = polarities(classes).index(1) if len(classes) == 2 else best
-    effects = model.effects(pieces, shown)[:, explained] if shown else []
+    effects = model.effects(pieces, shown)[:, explained] if shown else np.empty(0)
     words = [
         Word(
             pieces[place],

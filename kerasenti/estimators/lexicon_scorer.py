@@ -15,7 +15,8 @@ from kerasenti.settings import Settings
 from kerasenti.text import Lexicon, Tokenizer
 from kerasenti.text.rules import rule_score
 
-# A sum within this distance of zero is neutral. With no neutral class, a sum of zero goes to the larger class.
+# A sum within this distance of zero is neutral. With no neutral class, a sum of zero goes to the larger
+# class.
 _NEUTRAL_BAND = 0.5
 _TIE_BREAK = 1e-3
 

@@ -66,7 +66,8 @@ def load_network(folder: Path) -> keras.Model:
         except (TypeError, ValueError) as error:
             raise KerasentiError(
                 "Keras cannot rebuild the network without running code from it. A layer of your own must be "
-                "registered with keras.saving.register_keras_serializable and imported first; Lambda layers are "
+                "registered with keras.saving.register_keras_serializable and imported first; "
+                "Lambda layers are "
                 f"refused. Keras said: {str(error)[:200]}"
             ) from error
 

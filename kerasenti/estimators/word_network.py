@@ -20,6 +20,8 @@ from kerasenti.layers import WordEmbedding
 from kerasenti.settings import Settings
 from kerasenti.text import Lexicon, Tokenizer, Vocabulary
 
+_WHOLE_REVIEW = 2000
+
 
 @dataclass
 class WordNetwork(Fitted):
@@ -27,6 +29,7 @@ class WordNetwork(Fitted):
     lexicon: Lexicon
     vocabulary: Vocabulary
     network: keras.Model
+    settings: Settings
     facts: dict[str, int]
 
     @classmethod
@@ -45,6 +48,7 @@ class WordNetwork(Fitted):
             lexicon,
             vocabulary,
             network,
+            settings,
             {"vocab_size": len(vocabulary.words), "max_length": limit},
         )
         data = {
@@ -61,7 +65,7 @@ class WordNetwork(Fitted):
     def effects(self, pieces: list[str], places: Sequence[int]) -> np.ndarray:
         """Words are taken out after cutting, so their neighbours cannot join into another word."""
         kept = [place for place, piece in enumerate(pieces) if self.tokenizer.keeps(piece)]
-        seen = kept[: self.facts["max_length"]]
+        seen = kept[: self._limit]
         document = [pieces[place] for place in kept[: len(seen) + 1]]
         without = (document[:number] + document[number + 1 :] for number in range(len(seen)))
         scores = probabilities(self._forward, self._encode([document, *without]))
@@ -71,7 +75,7 @@ class WordNetwork(Fitted):
 
     def attention(self, text: str) -> np.ndarray | None:
         pieces = self.tokenizer.cut(text)
-        seen = np.flatnonzero([self.tokenizer.keeps(piece) for piece in pieces])[: self.facts["max_length"]]
+        seen = np.flatnonzero([self.tokenizer.keeps(piece) for piece in pieces])[: self._limit]
         weights = neural.step_attention(self.network, self._encode([self.tokenizer(text)]).row(0))
         return None if weights is None else np.bincount(seen, weights[: len(seen)], minlength=len(pieces))
 
@@ -81,10 +85,15 @@ class WordNetwork(Fitted):
 
     @classmethod
     def load(cls, folder: Path, settings: Settings, facts: dict[str, int]) -> Self:
-        return cls(*words.load_words(folder), neural.load_network(folder), facts)
+        return cls(*words.load_words(folder), neural.load_network(folder), settings, facts)
+
+    @property
+    def _limit(self) -> int:
+        """`max` means whole reviews, so short training rows must not cut a later, longer one."""
+        return max(self.facts["max_length"], _WHOLE_REVIEW * (self.settings["max_length"] == "max"))
 
     def _encode(self, documents: Iterable[Sequence[str]]) -> Sequences:
-        limit = self.facts["max_length"]
+        limit = self._limit
         return Sequences.of([self.vocabulary.encode(document[:limit]) for document in documents])
 
     @cached_property

@@ -9,7 +9,7 @@ layers = keras.layers
 
 
 @keras.saving.register_keras_serializable("kerasenti")
-class BertEmbedding(layers.Layer):
+class BertEmbedding(keras.layers.Layer):
     """Token plus position plus first-segment vectors, normalised. RoBERTa's positions start at `offset`."""
 
     def __init__(
@@ -51,7 +51,7 @@ class BertEmbedding(layers.Layer):
 
 
 @keras.saving.register_keras_serializable("kerasenti")
-class TransformerBlock(layers.Layer):
+class TransformerBlock(keras.layers.Layer):
     """Self-attention and a feed-forward network, each added to its input and then normalised."""
 
     def __init__(

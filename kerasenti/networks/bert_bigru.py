@@ -34,7 +34,10 @@ def build_bert_bigru(
 def _per_dimension(
     x: Tensor, mask: Tensor, dimensions: int, classes: int, units: int, dropout: float
 ) -> Tensor:
-    """Each dimension has its own attention and detector. The polarity layer is shared, so rare dimensions gain."""
+    """Each dimension has its own attention and detector.
+
+    The polarity layer is shared, so rare dimensions gain.
+    """
     x = AttentionPooling(units, contexts=dimensions, name="attention")(x, mask=mask)
     x = keras.layers.Dropout(dropout, name="dropout")(x)
     detector = keras.layers.EinsumDense("bdf,df->bd", (dimensions,), "sigmoid", "d", name="mentioned")

@@ -57,7 +57,10 @@ class MaskedLosses(keras.layers.Layer):
 
 
 class MaskedModel:
-    """`network` maps `[token_ids, padding_mask, answers]` to losses. Only the `tuned` layers and the heads learn."""
+    """`network` maps `[token_ids, padding_mask, answers]` to losses.
+
+    Only the `tuned` layers and the heads learn.
+    """
 
     def __init__(self, pretrained: Pretrained, tuned: range) -> None:
         self._pretrained, self._tensors = pretrained, Tensors(pretrained)

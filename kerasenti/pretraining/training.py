@@ -24,7 +24,10 @@ _NEW_HEAD_RATE = 1e-3
 
 
 class _MaskedWords(Objective):
-    """The weighted sum of both losses. Training rows are masked afresh at each use, and held-out rows once."""
+    """The weighted sum of both losses.
+
+    Training rows are masked afresh at each use, and held-out rows once.
+    """
 
     step_targets = 1
 

@@ -43,7 +43,8 @@ def write_heat_map(explanation: Explanation, path: str | Path) -> Path:
     maps = [
         (
             "Effect of each word",
-            f"Blue words raise p({explanation.explained}) and orange words lower it, judged by leaving each out.",
+            f"Blue words raise p({explanation.explained}) and orange words lower it, "
+            "judged by leaving each out.",
             _shades([word.effect for word in words], _BLUE, 0.01),
         )
     ]

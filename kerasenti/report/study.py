@@ -94,7 +94,10 @@ def _headline(results: Results) -> str:
     score = f"{best.mean:.2%} (95% interval {best.low:.1%} to {best.high:.1%})"
     if len(finished) == 1:
         return f"Accuracy of {label}: {score}."
-    return f"Highest mean accuracy: {label}, {score}. Being the highest of {len(finished)}, it flatters a little."
+    return (
+        f"Highest mean accuracy: {label}, {score}. Being the highest of {len(finished)}, "
+        "it flatters a little."
+    )
 
 
 def _settings(results: Results) -> dict[str, list[str]]:
@@ -180,7 +183,10 @@ def _sections(results: Results) -> list[_Section]:
         sections.append(_Section("overview", "Overview", overview, note=interval))
     if networks:
         subject = f"{networks[0][0]}. " if len(networks) == 1 else ""
-        note = f"{subject}The test curve is for display: no epoch is chosen by it. Training scores are with dropout on."
+        note = (
+            f"{subject}The test curve is for display: no epoch is chosen by it. "
+            "Training scores are with dropout on."
+        )
         sections.append(_Section("epochs", "Accuracy and loss per epoch", epoch_figure, note=note))
     if chosen:
         alone = len(chosen) == 1

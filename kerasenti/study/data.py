@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,9 @@ def prepare(plan: Plan) -> Data:
     corpus = plan.corpus
     if not isinstance(corpus, Corpus):
         reading = {key: getattr(plan, key) for key in ("text_column", "label_column", "encoding", "stars")}
-        corpus = load_corpus(corpus, keep_repeats=plan.keep_repeats, **reading)
+        corpus = load_corpus(
+            corpus if isinstance(corpus, str) else Path(corpus), keep_repeats=plan.keep_repeats, **reading
+        )
     texts, labels = inputs.labelled(corpus.texts, corpus.labels)
     corpus = replace(corpus, texts=texts, labels=list(map(str, labels)), notes=list(corpus.notes))
     if corpus.split and plan.protocol != "official":

@@ -21,7 +21,10 @@ class Configuration:
 
 
 class Design:
-    """`curves[factor][series]` lists `(value, configuration number)`. A series is a point of the rest of the grid."""
+    """`curves[factor][series]` lists `(value, configuration number)`.
+
+    A series is a point of the rest of the grid.
+    """
 
     def __init__(
         self, settings: Mapping[str, Any], sweep: Mapping[str, Any], grid: Mapping[str, Any]

@@ -79,14 +79,23 @@ def _essence(value: Any, seen: set[int]) -> Any:
         0
     ]
     if id(value) in seen or package in _INSTALLED or package in sys.stdlib_module_names:
-        return name
+        if (
+            inspect.ismodule(value)
+            or inspect.isroutine(value)
+            or isinstance(value, type)
+            or id(value) in seen
+        ):
+            return name
+        # A library's object, such as an initializer or a path, counts by its value.
+        described = value.get_config() if hasattr(value, "get_config") else repr(value).split(" at 0x")[0]
+        return [name, _essence(described, seen)]
     seen.add(id(value))
     if isinstance(value, FunctionType):
         named = {key: value.__globals__[key] for key in _names(value.__code__) if key in value.__globals__}
         enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
         return _essence([value.__code__, value.__defaults__, value.__kwdefaults__, named, enclosed], seen)
     if inspect.ismodule(value):
-        return file_digest(Path(value.__file__)) if getattr(value, "__file__", None) else name
+        return file_digest(Path(str(value.__file__))) if getattr(value, "__file__", None) else name
     members = {key: item for key, item in getattr(value, "__dict__", {}).items() if key != "__firstlineno__"}
     return _essence([members, value.__bases__ if isinstance(value, type) else type(value)], seen)
 

@@ -144,7 +144,9 @@ class Runner:
                     pretrained.split_layers(settings.get("bert_layers", "all"), 0)
 
     def _refuse_seen(self, bert: str, seen: np.ndarray) -> None:
-        tested = np.unique(np.concatenate([test for _, test in self.data.folds])) if len(seen) else []
+        if not len(seen):
+            return
+        tested = np.unique(np.concatenate([test for _, test in self.data.folds]))
         if leaked := np.isin(repeat_hashes(self.data.corpus.texts[row] for row in tested), seen).sum():
             raise KerasentiError(
                 f"{bert} was pretrained on {leaked:,} of this study's test rows. "
