@@ -117,7 +117,7 @@ def test_a_dask_cluster_gives_identical_numbers_without_the_clients_files(
     monkeypatch.setattr(module, "_pack", pack_and_hide)
     options = {
         "host": "127.0.0.1",
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
         "env": {"KERASENTI_CACHE": str(tmp_path / "remote")},
     }
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
@@ -125,7 +125,7 @@ def test_a_dask_cluster_gives_identical_numbers_without_the_clients_files(
             results = Study.load(study).run(tmp_path / "out", cluster=cluster.scheduler_address)
         finally:
             (tmp_path / "hidden").rename(stop)
-        assert list(client.run(lambda: "keras" in sys.modules).values()) == [True, True]
+        assert list(client.run(lambda: bool(psutil.Process().children())).values()) == [True, True]
     assert results.failures == []
     assert numbers(results) == expected
 

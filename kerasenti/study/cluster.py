@@ -1,5 +1,6 @@
 """Runs folds on a Dask cluster. Workers need kerasenti installed, but no shared disk and no internet."""
 
+import multiprocessing
 import pickle
 import threading
 import warnings
@@ -7,6 +8,8 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from loky import BrokenProcessPool
 
 from kerasenti.datasets import catalogue
 from kerasenti.digests import digest, file_digest
@@ -16,14 +19,13 @@ from kerasenti.paths import cache_dir
 from kerasenti.study import keys
 from kerasenti.study.design import Configuration
 from kerasenti.study.fold import Task, run_fold
-from kerasenti.study.local import Outcome
+from kerasenti.study.local import Outcome, new_worker
 from kerasenti.study.store import Run
 
 # What a setting's value becomes on a worker (None if it stays), and files by their place in its cache.
 Parcel = tuple[str | None, dict[str, bytes]]
 
-# Seeds are global to a process, so two folds in one would disturb each other.
-_one_at_a_time = threading.Lock()
+_own = threading.local()
 
 
 def _pack(setting: str, source: str) -> Parcel:
@@ -41,25 +43,41 @@ def _pack(setting: str, source: str) -> Parcel:
     return place, {(Path(place) / path.relative_to(root)).as_posix(): path.read_bytes() for path in paths}
 
 
-def _run_remotely(task: Task, rows: tuple[list[str], list[str]], sources: list[str], *parcels: Parcel) -> Run:
+def _unpack(task: Task, sources: list[str], parcels: Sequence[Parcel]) -> Task:
+    """Write the files into this machine's cache, and point the task's settings at them."""
     cache = cache_dir("")
-    with _one_at_a_time:
-        for _, files in parcels:
-            for place, content in files.items():
-                if not (cache / place).exists():
-                    with replacing(cache / place) as scratch:
-                        scratch.write_bytes(content)
-        moved = {
-            source: str(cache / place) for source, (place, _) in zip(sources, parcels, strict=True) if place
-        }
+    for _, files in parcels:
+        for place, content in files.items():
+            if not (cache / place).exists():
+                with replacing(cache / place) as scratch:
+                    scratch.write_bytes(content)
+    moved = {source: str(cache / place) for source, (place, _) in zip(sources, parcels, strict=True) if place}
 
-        def here(value: Any) -> Any:
-            if isinstance(value, list):
-                return [here(item) for item in value]
-            return moved.get(value, value) if isinstance(value, str) else value
+    def here(value: Any) -> Any:
+        if isinstance(value, list):
+            return [here(item) for item in value]
+        return moved.get(value, value) if isinstance(value, str) else value
 
-        settings = {name: here(value) for name, value in task.configuration.settings.items()}
-        return run_fold(replace(task, configuration=Configuration(task.configuration.model, settings)), *rows)
+    settings = {name: here(value) for name, value in task.configuration.settings.items()}
+    return replace(task, configuration=Configuration(task.configuration.model, settings))
+
+
+def _run_remotely(task: Task, rows: tuple[list[str], list[str]], sources: list[str], *parcels: Parcel) -> Run:
+    """Each Dask thread has a process of its own.
+
+    Keras draws its seeds from Python's global generator, which Dask's heartbeat also draws from, so a
+    fold run inside the Dask worker would not be repeatable.
+    """
+    from distributed import get_worker
+
+    if getattr(_own, "worker", None) is None:
+        multiprocessing.current_process().daemon = False  # Or it could have no children.
+        _own.worker = new_worker(get_worker().state.nthreads)
+    try:
+        return _own.worker.submit(run_fold, _unpack(task, sources, parcels), *rows).result()
+    except BrokenProcessPool:
+        _own.worker = None
+        raise
 
 
 def run_on_cluster(
@@ -88,7 +106,13 @@ def run_on_cluster(
         parcels = {need: send(_pack(*need)) for need in {need for each in needs for need in each}}
         futures = {
             client.submit(
-                _run_remotely, task, rows, [v for _, v in each], *map(parcels.get, each), pure=False
+                _run_remotely,
+                task,
+                rows,
+                [v for _, v in each],
+                *map(parcels.get, each),
+                pure=False,
+                retries=1,
             ): task
             for task, each in zip(tasks, needs, strict=True)
         }

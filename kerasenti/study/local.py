@@ -59,15 +59,20 @@ def _start_worker(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def run_locally(
-    tasks: Sequence[Task], texts: Sequence[str], labels: Sequence[str], jobs: int
-) -> Generator[Outcome, None, None]:
-    """Each task's outcome as it finishes. A fold whose process dies is tried once more."""
+def new_worker(jobs: int) -> loky.ProcessPoolExecutor:
+    """One process, with its share of the cores unless the user has set the threads."""
     threads = os.environ.get("OMP_NUM_THREADS") or str(max(1, loky.cpu_count() // jobs))
     environment = {name: os.environ.get(name, threads) for name in _THREAD_VARIABLES}
     # loky replaces a worker that has grown by this many bytes, which bounds whatever a backend leaks.
     environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = os.environ.get("LOKY_MAX_MEMORY_LEAK_SIZE", "1.5e9")
     warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
+    return loky.ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
+
+
+def run_locally(
+    tasks: Sequence[Task], texts: Sequence[str], labels: Sequence[str], jobs: int
+) -> Generator[Outcome, None, None]:
+    """Each task's outcome as it finishes. A fold whose process dies is tried once more."""
     waiting, retried = deque(tasks), set()
     idle: list[loky.ProcessPoolExecutor] = []
     running: dict[Future[Run], tuple[Task, loky.ProcessPoolExecutor]] = {}
@@ -75,13 +80,7 @@ def run_locally(
         while waiting or running:
             while waiting and len(running) < jobs:
                 task = waiting.popleft()
-                worker = (
-                    idle.pop()
-                    if idle
-                    else loky.ProcessPoolExecutor(
-                        1, initializer=_start_worker, initargs=(os.getpid(),), env=environment
-                    )
-                )
+                worker = idle.pop() if idle else new_worker(jobs)
                 running[worker.submit(run_fold, task, texts, labels, jobs == 1)] = task, worker
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 task, worker = running.pop(future)
