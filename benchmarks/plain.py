@@ -150,7 +150,7 @@ def bert(data: dict[str, Any], name: str, tuned: int, epochs: int, batch: int) -
     output = torch.nn.Linear(256, 2)
     head = [weight for part in (gru, attention, output) for weight in part.parameters()]
     optimiser = torch.optim.Adam(
-        [{"params": encoder.encoder.layer[-tuned:].parameters(), "lr": 5e-5}, {"params": head}]
+        [{"params": encoder.encoder.layer[-tuned:].parameters(), "lr": 1e-4}, {"params": head}]
     )
     for _ in range(epochs):
         for rows in torch.randperm(len(data["texts"])).split(batch):

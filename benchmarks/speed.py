@@ -138,6 +138,14 @@ def bert(folder: Path) -> Lines:
         yield f"  {name} {took(side)}: {plain.seconds / side.seconds:.1f}x"
 
 
+def rates(folder: Path) -> Lines:
+    """The three papers' models alone, for comparing machines and backends."""
+    large, small = Rows(folder, LARGE, 20_000), Rows(folder, "hotel", 500)
+    for rows, settings in ((large, SLCABG), (large, BILSTM_CNN), (small, {"model": "bert-bigru"})):
+        ours = job("ours", "train", rows.json, settings=settings | {"epochs": 3})
+        yield f"{settings['model']}, {rows.name}: {rate(ours)}"
+
+
 def sweep(folder: Path) -> Lines:
     rows, sizes, dropouts = (
         Rows(folder, LARGE, 12_000),
@@ -251,7 +259,8 @@ def accuracy(folder: Path) -> Lines:
 
 
 BENCHMARKS = {
-    f.__name__: f for f in (start, slcabg, bilstm_cnn, bert, svm, predict, sweep, scale, memory, accuracy)
+    f.__name__: f
+    for f in (start, slcabg, bilstm_cnn, bert, svm, predict, sweep, scale, memory, accuracy, rates)
 }
 
 if __name__ == "__main__":

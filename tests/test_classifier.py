@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ import samples
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.utils import estimator_html_repr
 
 from kerasenti import KerasentiError, SentimentClassifier, evaluate
 from kerasenti.datasets import Corpus
@@ -98,6 +101,8 @@ def test_scikit_learns_tools():
     assert cross_val_score(model, texts, numbers, cv=3, scoring="roc_auc").min() > 0.9
     search = GridSearchCV(small("cnn", epochs=2), {"learning_rate": [1e-9, 0.02]}, cv=2).fit(texts, labels)
     assert search.best_params_ == {"learning_rate": 0.02}
+    assert deepcopy(search.best_estimator_).predict(texts).tolist() == search.predict(texts).tolist()
+    assert "SentimentClassifier" in estimator_html_repr(search.best_estimator_)
     with pytest.raises(NotFittedError):
         model.predict(["好"])
 

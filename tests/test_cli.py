@@ -11,6 +11,7 @@ import pytest
 import samples
 
 from kerasenti import SentimentClassifier, predict_file
+from kerasenti.estimators import scoring
 from kerasenti.settings import model_names
 
 EXPORT = (
@@ -100,17 +101,22 @@ def test_a_classical_model_works_without_tensorflow_under_a_locale_that_is_not_u
     )
 
 
-def test_predicts_memory_does_not_grow_with_the_rows(checkpoint, tmp_path):
+def test_predict_keeps_the_order_of_many_rows_in_memory_that_does_not_grow(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.setattr(scoring, "_CHUNK_ROWS", 256)
     peaks = []
-    for rows in (17_000, 60_000):
+    for rows in (3000, 24_000):
         (tmp_path / "in.txt").write_text(
-            "".join(f"第{n}次买，屏幕很好\n" for n in range(rows)), encoding="utf-8"
+            "".join(f"第{n}次买，屏幕{'很好' if n % 3 else '太差'}\n" for n in range(rows)), encoding="utf-8"
         )
         tracemalloc.start()
         assert predict_file(checkpoint, tmp_path / "in.txt", tmp_path / "out.csv") == rows
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < 1.2 * peaks[0]
+    assert peaks[1] < 1.5 * peaks[0]
+    _, *written = csv.reader((tmp_path / "out.csv").read_text(encoding="utf-8").splitlines())
+    assert [(row[0].split("次")[0], row[1]) for row in written] == [
+        (f"第{n}", "positive" if n % 3 else "negative") for n in range(rows)
+    ]
 
 
 def test_explain_keeps_a_reviews_markup_as_text(checkpoint, tmp_path, command):

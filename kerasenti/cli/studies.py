@@ -32,8 +32,14 @@ def study(
         _conclude(plan.run(out, jobs=jobs, cluster=cluster))
 
 
-def report(folder: Annotated[Path, typer.Argument(help="A study's folder.")]) -> None:
+def report(folder: Annotated[Path, typer.Argument(help="A folder written by study or aspects.")]) -> None:
     """Redraw a study's figures, tables and page from its stored results."""
+    if (folder / "aspects.json").exists():
+        from kerasenti.report.aspects import write_report
+
+        write_report(folder)
+        print(f"Report: {folder / 'report.html'}")
+        return
     from kerasenti.api.studies import redraw
 
     _conclude(redraw(folder))

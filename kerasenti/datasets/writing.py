@@ -24,11 +24,17 @@ _NUMBER = re.compile(r" *[+-](\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?%? *")
 
 
 def write_table(
-    out: Path | None, header: list[str], rows: Iterable[Row], *, source: str | Path | None = None
+    out: Path | None,
+    header: list[str],
+    rows: Iterable[Row],
+    *,
+    source: str | Path | None = None,
+    for_excel: bool = True,
 ) -> int:
     """Write to a .csv, .tsv, .xlsx or .jsonl file, whole or not at all, and return the number of rows.
 
     With `out` None, CSV goes to standard output in UTF-8. `source` is the input, which is never overwritten.
+    Without `for_excel`, a CSV or TSV file has no byte-order mark.
     """
     count = 0
 
@@ -52,7 +58,9 @@ def write_table(
             with scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
                 file.writelines(_json_lines(table()))
         else:  # Without the byte-order mark, Excel reads the file in the system's code page.
-            with scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+            with scratch.open(
+                "w", encoding="utf-8-sig" if for_excel else "utf-8", errors="replace", newline=""
+            ) as file:
                 file.writelines(_delimited(table(), "," if suffix == ".csv" else "\t", "\r\n"))
     return count
 

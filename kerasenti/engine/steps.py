@@ -50,14 +50,17 @@ class Forward:
         else:
             import jax
 
-            compiled = jax.jit(lambda *arguments: network.stateless_call(*arguments, training=False)[0])
+            @jax.jit
+            @explicit_masks()
+            def compiled(*arguments: Any) -> Tensor:
+                return network.stateless_call(*arguments, training=False)[0]
+
             self._call = lambda *inputs: compiled(
                 _values(network.trainable_variables), _values(network.non_trainable_variables), list(inputs)
             )
 
     def __call__(self, inputs: Arrays) -> np.ndarray:
-        with explicit_masks():
-            return np.asarray(self._call(*inputs))
+        return np.asarray(self._call(*inputs))
 
 
 class AdamStep:

@@ -83,7 +83,10 @@ def open_checked(folder: Path, families: Container[str]) -> tuple[Path, dict[str
     if not manifest or manifest.pop("checksum", None) != digest(manifest):
         raise KerasentiError(f"{folder / MANIFEST} is damaged. {remedy}")
     if manifest["family"] not in families:
-        raise KerasentiError(f"{folder} holds a {manifest['family']!r} model, which cannot be used here.")
+        raise KerasentiError(
+            f"{folder} holds a model of another kind ({manifest['family']}). "
+            "A dimension-aware one is for kerasenti aspects and evaluate."
+        )
     for name, expected in manifest["files"].items():
         if Path(name).name != name or not (folder / name).is_file() or file_digest(folder / name) != expected:
             raise KerasentiError(f"{folder / name} is missing or damaged. {remedy}")

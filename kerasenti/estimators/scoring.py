@@ -1,7 +1,9 @@
 """A fitted model at work: scores on labelled rows, and predictions for a file of any size."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,9 @@ from kerasenti.estimators import inputs
 from kerasenti.estimators.classifier import SentimentClassifier
 
 Model = SentimentClassifier | str | os.PathLike[str]
+Chunk = list[list[str]]
 
+_IN_FLIGHT = 2
 _CHUNK_ROWS = 8192
 _CHUNK_CHARACTERS = 4_000_000
 
@@ -90,9 +94,11 @@ def _write(
     labels, columns = display_order(model)
     blank = [None] * (1 + len(labels))
 
+    def score(chunk: Chunk) -> np.ndarray:
+        return model.predict_proba([row[text_index] for row in chunk])[:, columns]
+
     def scored() -> Iterator[Sequence[Any]]:
-        for chunk in _chunks(rows):
-            probabilities = model.predict_proba([row[text_index] for row in chunk])[:, columns]
+        for chunk, probabilities in _overlapped(score, _chunks(rows)):
             best, rounded = (
                 probabilities.argmax(axis=1).tolist(),
                 probabilities.astype(float).round(6).tolist(),
@@ -104,9 +110,25 @@ def _write(
     return write_table(None if out is None else Path(out), [*header, *added], scored(), source=source)
 
 
-def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
+def _overlapped(
+    score: Callable[[Chunk], np.ndarray], chunks: Iterator[Chunk]
+) -> Iterator[tuple[Chunk, np.ndarray]]:
+    """Each chunk with its scores, in order. One is cut into words while another is in the network."""
+    for chunk in islice(chunks, 1):  # Alone, since it compiles the network.
+        yield chunk, score(chunk)
+    with ThreadPoolExecutor(_IN_FLIGHT) as pool:
+        submitted = ((chunk, pool.submit(score, chunk)) for chunk in chunks)
+        flying = deque(islice(submitted, _IN_FLIGHT))
+        while flying:
+            chunk, future = flying.popleft()
+            scores = future.result()
+            flying.extend(islice(submitted, 1))
+            yield chunk, scores
+
+
+def _chunks(rows: Iterator[list[str]]) -> Iterator[Chunk]:
     """Rows in lists that are bounded in both count and size."""
-    chunk: list[list[str]] = []
+    chunk: Chunk = []
     size = 0
     while some := list(islice(rows, 64)):
         chunk += some

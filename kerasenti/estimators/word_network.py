@@ -87,6 +87,10 @@ class WordNetwork(Fitted):
     def load(cls, folder: Path, settings: Settings, facts: dict[str, int]) -> Self:
         return cls(*words.load_words(folder), neural.load_network(folder), settings, facts)
 
+    def __getstate__(self) -> dict[str, object]:
+        """scikit-learn's parallel tools copy fitted models, and a traced graph cannot be copied."""
+        return {name: value for name, value in vars(self).items() if name != "_forward"}
+
     @property
     def _limit(self) -> int:
         """`max` means whole reviews, so short training rows must not cut a later, longer one."""

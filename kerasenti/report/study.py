@@ -46,7 +46,7 @@ def write_report(results: Results, only_if_changed: bool = False) -> None:
     from kerasenti.report import style
 
     write_text(folder / _DRAWN, json.dumps(["", drawn]))
-    write_table(folder / "results.csv", *results.table())
+    write_table(folder / "results.csv", *results.table(), for_excel=False)
     written, source, sections = [folder / "results.csv"], _source(results), _sections(results)
     for section in sections:
         if section.draw:

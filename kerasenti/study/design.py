@@ -4,7 +4,10 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
+
+import cloudpickle
 
 from kerasenti.errors import KerasentiError
 from kerasenti.settings import DEFAULT_MODEL, Builder, Settings, defaults, model_name, resolve, shown
@@ -18,6 +21,17 @@ class Configuration:
 
     model: str | Builder
     settings: Settings
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if callable(self.model):
+            return _with_own_builder, (cloudpickle.dumps((self.model, self.settings)),)
+        return Configuration, (self.model, self.settings)
+
+
+def _with_own_builder(pickled: bytes) -> Configuration:
+    """A user's builder imports Keras as it reaches a worker, so the backend must be set up first."""
+    import_module("kerasenti.backend")
+    return Configuration(*cloudpickle.loads(pickled))
 
 
 class Design:
