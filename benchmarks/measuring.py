@@ -57,11 +57,11 @@ def measure(*arguments: object, **environment: str) -> Measured:
 
 
 def job(
-    script: str, name: str, data: Path, environment: dict[str, str] | None = None, **arguments: Any
+    script: str, function: str, data: Path, environment: dict[str, str] | None = None, **arguments: Any
 ) -> Measured:
     """A function of `plain.py` or `ours.py`."""
     path = Path(__file__).with_name(f"{script}.py")
-    return measure(path, name, data, json.dumps(arguments, default=str), **environment or {})
+    return measure(path, function, data, json.dumps(arguments, default=str), **environment or {})
 
 
 def command(*arguments: object, settings: dict[str, Any] | None = None, **environment: str) -> Measured:

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from kerasenti.api.aspects import analyse_aspects
     from kerasenti.api.corpora import describe
     from kerasenti.api.models import evaluate, train
+    from kerasenti.api.offline import fetch
     from kerasenti.api.pretraining import pretrain
+    from kerasenti.api.replication import Replication, redraw_paper
     from kerasenti.api.studies import Study, redraw
     from kerasenti.api.vectors import embed, neighbours
     from kerasenti.aspects.supervised import AspectClassifier
@@ -21,17 +23,20 @@ if TYPE_CHECKING:
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "AspectClassifier": "kerasenti.aspects.supervised",
+    "Replication": "kerasenti.api.replication",
     "SentimentClassifier": "kerasenti.estimators.classifier",
     "Study": "kerasenti.api.studies",
     "analyse_aspects": "kerasenti.api.aspects",
     "describe": "kerasenti.api.corpora",
     "embed": "kerasenti.api.vectors",
     "evaluate": "kerasenti.api.models",
+    "fetch": "kerasenti.api.offline",
     "load_corpus": "kerasenti.datasets",
     "neighbours": "kerasenti.api.vectors",
     "predict_file": "kerasenti.estimators.scoring",
     "pretrain": "kerasenti.api.pretraining",
     "redraw": "kerasenti.api.studies",
+    "redraw_paper": "kerasenti.api.replication",
     "train": "kerasenti.api.models",
     "write_heat_map": "kerasenti.report.explanation",
 }
@@ -39,17 +44,20 @@ _HOMES = {
 __all__ = [
     "AspectClassifier",
     "KerasentiError",
+    "Replication",
     "SentimentClassifier",
     "Study",
     "analyse_aspects",
     "describe",
     "embed",
     "evaluate",
+    "fetch",
     "load_corpus",
     "neighbours",
     "predict_file",
     "pretrain",
     "redraw",
+    "redraw_paper",
     "train",
     "write_heat_map",
 ]

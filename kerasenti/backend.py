@@ -3,6 +3,7 @@
 A variable that the user has set is never overridden.
 """
 
+import ctypes
 import os
 import platform
 import sys
@@ -28,6 +29,15 @@ def _native_stderr_closed() -> Iterator[None]:
         os.close(sink)
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands each step's tensors back to the system, and faulting them in again takes a sixth of it."""
+    if platform.libc_ver()[0] == "glibc" and not any(n.startswith(("MALLOC_", "GLIBC_")) for n in os.environ):
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for option, megabytes in ((trim_threshold, 512), (top_pad, 256), (mmap_threshold, 32)):
+            ctypes.CDLL(None).mallopt(option, megabytes << 20)
+
+
+_keep_freed_memory()
 _quiet = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "3"
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
@@ -39,10 +49,11 @@ with _native_stderr_closed() if _quiet else nullcontext():
     from keras import ops
 
     ON_TENSORFLOW: bool = keras.backend.backend() == "tensorflow"
+    ON_GPU = False  # Only TensorFlow's code needs to know.
     if ON_TENSORFLOW:
         import tensorflow
 
-        tensorflow.config.list_physical_devices()
+        ON_GPU = bool(tensorflow.config.list_physical_devices("GPU"))
         if _quiet:
             tensorflow.get_logger().setLevel("ERROR")
 
@@ -57,4 +68,4 @@ def explicit_masks() -> Iterator[None]:
         yield
 
 
-__all__ = ["ON_TENSORFLOW", "Tensor", "explicit_masks", "keras", "ops"]
+__all__ = ["ON_GPU", "ON_TENSORFLOW", "Tensor", "explicit_masks", "keras", "ops"]

@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import tomllib
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from kerasenti.errors import KerasentiError
 
@@ -31,6 +33,13 @@ def read_text(path: Path) -> str:
     with explaining("read", path):
         data = path.read_bytes()
     return data.decode(encoding_of(data, path)).removeprefix("\ufeff")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise KerasentiError(f'{path} is not valid TOML: {error}. Words need "quotes".') from error
 
 
 @contextmanager

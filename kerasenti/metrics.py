@@ -33,3 +33,21 @@ def log_loss(true: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | 
     """Mean cross-entropy. The last axis of `probabilities` runs over the classes."""
     chosen = np.take_along_axis(probabilities, true[..., None], axis=-1)[..., 0]
     return float(np.average(-np.log(np.maximum(chosen, 1e-7)), weights=weights))
+
+
+def reliability(true: np.ndarray, probabilities: np.ndarray, bins: int = 10) -> np.ndarray:
+    """For each bin of stated probability that has rows: their count, mean probability and share come true.
+
+    With two classes the probability is that of the second, and with more that of the prediction.
+    """
+    about = np.ones(len(true), int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)
+    stated = probabilities[np.arange(len(true)), about]
+    places = np.minimum((stated * bins).astype(int), bins - 1)
+    rows, said, came = (np.bincount(places, values, bins) for values in (None, stated, true == about))
+    return np.stack([rows, said / np.maximum(rows, 1), came / np.maximum(rows, 1)], axis=1)[rows > 0]
+
+
+def calibration_error(true: np.ndarray, probabilities: np.ndarray) -> float:
+    """Expected calibration error: the mean gap, over rows, between a bin's probability and its share."""
+    rows, said, came = reliability(true, probabilities).T
+    return float(np.average(abs(said - came), weights=rows))

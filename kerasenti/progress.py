@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _shown: ContextVar[bool] = ContextVar("progress_shown", default=True)
+_recorded: ContextVar[list[list[float]] | None] = ContextVar("progress_recorded", default=None)
 _LOG_EVERY = 20.0
 
 
@@ -34,13 +35,37 @@ def silenced() -> Iterator[None]:
         _shown.reset(token)
 
 
+def is_shown() -> bool:
+    return _shown.get()
+
+
+@contextmanager
+def recording() -> Iterator[list[list[float]]]:
+    """Yield a list that gets, for each bar in the block, the seconds that each of its steps took."""
+    bars: list[list[float]] = []
+    token = _recorded.set(bars)
+    try:
+        yield bars
+    finally:
+        _recorded.reset(token)
+
+
+def roughly(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(1, round(seconds))} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 6000 else f"{seconds / 3600:.1f} hours"
+
+
 @contextmanager
 def bar(
     title: str, total: float, shown: bool = True, logged: bool = True
 ) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances a bar. Where output is a log, a line is printed now and then."""
-    started = last = time.monotonic()
+    started = last = stepped = time.monotonic()
     done = 0.0
+    steps: list[float] = []
+    if (bars := _recorded.get()) is not None:
+        bars.append(steps)
     live = shown and _shown.get() and console.is_terminal
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     with Progress(
@@ -57,9 +82,12 @@ def bar(
         progress.advance(task, 0)
 
         def advance(amount: float) -> None:
-            nonlocal done, last
+            nonlocal done, last, stepped
             done += amount
             now = time.monotonic()
+            if bars is not None:
+                steps.append(now - stepped)
+                stepped = now
             if live:
                 progress.advance(task, amount)
             elif logged and now - last > _LOG_EVERY and 0 < done < total:

@@ -92,12 +92,14 @@ RULES = {
         "Standard errors from neutral that a word needs to enter an induced lexicon", float
     ),
     "vocab_size": Rule("Thesaurus size: the most frequent words kept", int, 1, 2_000_000),
+    "tokens": Rule("What a network reads: jieba's words, or characters", words=("words", "characters")),
     "max_length": Rule("Tokens kept of each review", int, 1, 100_000, ("mean", "max")),
     "embedding": Rule("Source of the word vectors", Path, words=("cbow", "skipgram", "bert", "random")),
     "embedding_dim": Rule("Width of cbow, skipgram and random vectors", int, 1, 4096),
     "embedding_scale": Rule("Spread of each standardised dimension; 0 leaves vectors as they come", float),
     "train_embedding": Rule("Fine-tune the word vectors (off by default for bert vectors)", bool),
     "unlabelled": Rule("Further text for cbow and skipgram vectors", os.PathLike, many=True),
+    "own_text": Rule("cbow and skipgram vectors also learn from the training rows", bool),
     "bert": Rule("A Hugging Face model name or a local folder", os.PathLike),
     "bert_layers": Rule("BERT layers kept, from the bottom", int, 1, 96, ("all",)),
     "tuned_layers": Rule("Top BERT layers that are fine-tuned", int, 0, 96, ("all",)),
@@ -129,6 +131,7 @@ RULES = {
     "activation": Rule("The LSTM's activation", words=("tanh", "sigmoid")),
     "attention_units": Rule("Width of the attention layer", int, 1, 4096),
     "dense_units": Rule("Width of the dense layer", int, 1, 4096),
+    "held_out": Rule("Share of the rows, up to 6,000, on which a blend weighs its members", float, 0.01, 1),
     "features": Rule("What a classical model sees", words=_FEATURES),
     "ngrams": Rule("Longest n-gram", int, 1, 6),
     "min_count": Rule("An n-gram must occur in this many training rows", int, 1),
@@ -189,6 +192,8 @@ def resolve(model: str | Builder, given: Mapping[str, Any]) -> Settings:
     }
     if values.get("embedding") == "bert" and "train_embedding" in values and "train_embedding" not in given:
         values["train_embedding"] = False
+    if values.get("own_text") is False and not values["unlabelled"]:
+        raise KerasentiError("With own_text = false, the vectors need other text: set unlabelled.")
     if preset(model)["family"] == "rules" and values["lexicon"] == "none":
         raise KerasentiError("The lexicon model needs a lexicon: choose induced, dutir or a file.")
     return values

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kerasenti.backend import ON_TENSORFLOW, keras, ops
+from kerasenti.backend import ON_TENSORFLOW, explicit_masks, keras, ops
 from kerasenti.layers import AttentionPooling, KMaxPooling, ParallelConvolution, WordEmbedding
-from kerasenti.networks import convolve_words, word_inputs
+from kerasenti.networks import convolve_words, recur, word_inputs
 
 
 def test_kmax_keeps_each_features_largest_values_in_order():
@@ -110,5 +110,30 @@ def test_the_fast_path_gives_the_outputs_and_gradients_of_embedding_plus_conv1d(
         outputs_and_gradients(m, [ids, mask], direction) for m in (fast, stock)
     )
     np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    for our_gradient, their_gradient in zip(our_gradients, their_gradients, strict=True):
+        np.testing.assert_allclose(our_gradient, their_gradient, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["rnn", "gru", "lstm", "bigru", "bilstm"])
+@pytest.mark.parametrize("return_sequences", [False, True])
+def test_a_recurrent_layer_gives_the_outputs_and_gradients_of_the_stock_one(kind, return_sequences):
+    rng, mask = np.random.default_rng(2), np.arange(6) < np.array([[6], [1], [3]])
+    ids = (rng.integers(1, 6, mask.shape) * mask).astype("int32")
+    token_ids, padding_mask = inputs = list(word_inputs())
+    x = keras.layers.Embedding(6, 4)(token_ids)
+    cells = {"rnn": keras.layers.SimpleRNN, "gru": keras.layers.GRU, "lstm": keras.layers.LSTM}
+    layer = cells[kind.removeprefix("bi")](3, return_sequences=return_sequences)
+    with explicit_masks():
+        layer = keras.layers.Bidirectional(layer) if kind.startswith("bi") else layer
+        stock = keras.Model(inputs, layer(x, mask=padding_mask))
+        fast = keras.Model(inputs, recur(x, padding_mask, kind, 3, return_sequences=return_sequences))
+        fast.set_weights([rng.normal(0, 0.5, weight.shape) for weight in fast.weights])
+        stock.set_weights(fast.get_weights())
+        real = mask[..., None] if return_sequences else np.ones((3, 1))
+        direction = (rng.normal(size=fast.output.shape[-1]) * real).astype("float32")
+        (ours, our_gradients), (theirs, their_gradients) = (
+            outputs_and_gradients(m, [ids, mask], direction) for m in (fast, stock)
+        )
+    np.testing.assert_allclose(np.asarray(ours) * real, np.asarray(theirs) * real, atol=1e-5)
     for our_gradient, their_gradient in zip(our_gradients, their_gradients, strict=True):
         np.testing.assert_allclose(our_gradient, their_gradient, atol=1e-4)

@@ -127,3 +127,10 @@ def test_swapping_the_classes_negates_an_induced_lexicon(rows):
     lexicon = induce_lexicon(documents, signs)
     assert all(1 <= abs(weight) <= 9 for weight in lexicon.values())
     assert induce_lexicon(documents, [-sign for sign in signs]) == {word: -w for word, w in lexicon.items()}
+
+
+def test_a_cut_among_equally_rare_words_does_not_follow_the_order_of_the_rows():
+    first, last = ([[f"{side}{number}"] for number in range(200)] for side in "ab")
+    kept = Vocabulary.fit(first + last, 200).words
+    assert kept == Vocabulary.fit(last + first, 200).words
+    assert 70 < sum(word.startswith("b") for word in kept) < 130

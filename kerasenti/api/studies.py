@@ -4,7 +4,6 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kerasenti.errors import KerasentiError
 from kerasenti.files import explaining
 from kerasenti.paths import FIGURES
 from kerasenti.study import store
@@ -25,15 +24,8 @@ class Study(Plan):
         """
         from kerasenti.report.study import write_report
 
-        runner = self._runner(out)
-        if (runner.folder / store.DESCRIPTION).exists():
-            store.read_description(runner.folder)
-        elif taken := [
-            name for name in ("results.csv", "report.html", "summary.md") if (runner.folder / name).exists()
-        ]:
-            raise KerasentiError(
-                f"{runner.folder} has a {taken[0]} that is not a study's. Choose another folder."
-            )
+        runner = self.runner(out)
+        store.check_target(runner.folder)
         runner.run(jobs, cluster)
         with _lock(runner.folder):
             store.write_description(runner.folder, runner.description())
@@ -46,7 +38,7 @@ class Study(Plan):
 
         Nothing is written.
         """
-        runner = self._runner(out)
+        runner = self.runner(out)
         pending = {task.key for task in runner.pending}
         return [
             (label, fold, len(task.train), len(task.test), "to do" if task.key in pending else "stored")
@@ -54,7 +46,7 @@ class Study(Plan):
             for fold, task in enumerate(tasks, 1)
         ]
 
-    def _runner(self, out: str | Path | None) -> Runner:
+    def runner(self, out: str | Path | None) -> Runner:
         folder = Path(out or FIGURES / self.name).expanduser()
         with explaining("read", folder):
             return Runner(self, folder)

@@ -1,6 +1,5 @@
 """Product dimensions and their seed words, read from TOML."""
 
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from kerasenti import recipes
 from kerasenti.errors import KerasentiError, unknown
-from kerasenti.files import read_text
+from kerasenti.files import read_toml
 from kerasenti.text import clean
 
 SHIPPED = {path.stem: path for path in sorted((recipes.FOLDER / "dimensions").glob("*.toml"))}
@@ -52,10 +51,7 @@ def load_dimensions(source: str | Path) -> list[Dimension]:
     path = path.expanduser()
     if not path.suffix and not path.exists():
         raise KerasentiError(f"{unknown('dimensions', source, SHIPPED)} Or give the path of a TOML file.")
-    try:
-        tables = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise KerasentiError(f"{path} is not TOML: {error}. Copy the form of {SHIPPED['phones']}.") from None
+    tables = read_toml(path)
     if not 1 <= len(tables) <= MAX_DIMENSIONS:
         raise KerasentiError(f"{path} has {len(tables)} dimensions. Give from 1 to {MAX_DIMENSIONS}.")
     dimensions = [_dimension(key, table, path) for key, table in tables.items()]

@@ -43,20 +43,22 @@ class Analysis(Summary):
     mentions: list[Mention] = field(repr=False)
     groups: list[str] = field(repr=False)
 
-    def save(self, folder: Path, source: str | Path | None = None) -> None:
-        """Write the three tables and the summary. `source` is the input, which is never overwritten."""
+    def save(self, folder: Path, source: str | Path | None = None, quotes: bool = True) -> None:
+        """Write the tables and the summary. `source` is the input, which is never overwritten.
+
+        Without `quotes`, no clause of a review is written.
+        """
         columns = [each.name for each in fields(Cell)]
         write_table(folder / "scores.csv", columns, map(astuple, self.scores), source=source)
         ranks = ((rank, *astuple(cell)) for rank, cell in enumerate(self.ranking, start=1))
         write_table(folder / "ranking.csv", ["rank", *columns], ranks, source=source)
-        columns = ["group", "review", "dimension", "clause", "polarity", "score"]
-        write_table(
-            folder / "clauses.csv",
-            columns + [f"p_{name}" for name in POLARITIES],
-            map(self._row, self.mentions),
-            source=source,
-        )
         summary = {each.name: getattr(self, each.name) for each in fields(Summary)}
+        if quotes:
+            columns = ["group", "review", "dimension", "clause", "polarity", "score"]
+            columns += [f"p_{name}" for name in POLARITIES]
+            write_table(folder / "clauses.csv", columns, map(self._row, self.mentions), source=source)
+        else:
+            summary["telling"] = [{side: [] for side in cell} for cell in self.telling]
         with explaining("write", folder / SUMMARY), replacing(folder / SUMMARY) as scratch:
             scratch.write_text(json.dumps(summary, default=asdict), encoding="utf-8")
 

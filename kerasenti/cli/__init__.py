@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from kerasenti.cli import aspects, classifiers, listings, studies, vectors
+from kerasenti.cli import aspects, classifiers, listings, papers, studies, vectors
 from kerasenti.errors import KerasentiError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 for command in (
     studies.study,
+    papers.replicate,
     studies.report,
     classifiers.train,
     classifiers.evaluate,
@@ -26,6 +27,7 @@ for command in (
     aspects.aspects,
     vectors.embed,
     vectors.pretrain,
+    papers.fetch,
     listings.models,
 ):
     app.command()(command)

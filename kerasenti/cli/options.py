@@ -20,6 +20,8 @@ LabelColumn = Annotated[
 Encoding = Annotated[str | None, typer.Option(help="Such as gb18030. Found if not given.")]
 Stars = Annotated[int, typer.Option(help="Classes made from 1-5 stars: 2, 3 or 5.")]
 KeepRepeats = Annotated[bool, typer.Option("--keep-repeats", help="Keep repeated texts.")]
+Jobs = Annotated[int | None, typer.Option(help="Folds run at once. Default: by cores and memory.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated.")

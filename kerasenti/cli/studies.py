@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kerasenti.cli import options, papers
 from kerasenti.cli.printing import print_table
 
 if TYPE_CHECKING:
@@ -14,16 +15,15 @@ if TYPE_CHECKING:
 def study(
     name: Annotated[str, typer.Argument(help="A built-in study, such as quickstart, or a TOML file.")],
     out: Annotated[Path | None, typer.Option(help="The study's folder. Default: figures/NAME.")] = None,
-    jobs: Annotated[int | None, typer.Option(help="Folds run at once. Default: by cores and memory.")] = None,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
-    ] = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    scale: Annotated[str, typer.Option(help="Which of the file's [scales] to lay over it.")] = "standard",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs, and train nothing.")] = False,
 ) -> None:
     """Run a sweep and draw its figures. A rerun does only what is missing."""
     from kerasenti.api.studies import Study
 
-    plan = Study.load(name)
+    plan = Study.load(name, scale)
     if dry_run:
         runs = plan.runs(out)
         print_table([["Configuration", "Fold", "Training rows", "Test rows", "State"], *runs])
@@ -32,8 +32,14 @@ def study(
         _conclude(plan.run(out, jobs=jobs, cluster=cluster))
 
 
-def report(folder: Annotated[Path, typer.Argument(help="A folder written by study or aspects.")]) -> None:
+def report(
+    folder: Annotated[Path, typer.Argument(help="A folder written by study, replicate or aspects.")],
+) -> None:
     """Redraw a study's figures, tables and page from its stored results."""
+    if (folder / "paper.json").exists():
+        from kerasenti.api.replication import redraw_paper
+
+        raise typer.Exit(0 if papers.conclude(redraw_paper(folder)) else 1)
     if (folder / "aspects.json").exists():
         from kerasenti.report.aspects import write_report
 
@@ -48,8 +54,12 @@ def report(folder: Annotated[Path, typer.Argument(help="A folder written by stud
 def _conclude(results: "Results") -> None:
     from kerasenti.progress import say
     from kerasenti.report.tables import score_table
+    from kerasenti.study.verdicts import verdicts
 
     print_table(score_table(results, "Configuration", results.labelled()))
+    if judged := verdicts(results):
+        print()
+        papers.print_verdicts(judged)
     print(f"Report: {results.folder / 'report.html'}")
     for failure in results.failures:
         say(f"Failed: {failure}")

@@ -29,6 +29,11 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.texts)
 
+    def _repr_html_(self) -> str:
+        from kerasenti.report.notebook import corpus_html
+
+        return corpus_html(self)
+
     def part(self, name: str) -> "Corpus":
         """The rows of the "train", "dev" or "test" part, or every row if the corpus has no such part."""
         rows = [row for row, part in enumerate(self.split or []) if part == name]

@@ -16,6 +16,8 @@ from kerasenti.text import clean
 
 WEIGHTS = "model.safetensors"
 SEEN = "seen-texts.npy"
+# Where a folder given as KERASENTI_MIRROR keeps models, by their Hugging Face names.
+MIRRORED = "huggingface"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
 
 _WANTED = ["config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", WEIGHTS]
@@ -37,9 +39,13 @@ class Pretrained:
 
     @classmethod
     def find(cls, name: str) -> "Pretrained":
-        """A local folder, or a model on Hugging Face. Once downloaded, no network is used."""
+        """A local folder, or a model in the mirror or on Hugging Face. Once downloaded, no network is used."""
         if Path(name).is_dir():
             folder = Path(name)
+        elif (mirror := os.environ.get("KERASENTI_MIRROR")) and _whole(
+            mirrored := Path(mirror, MIRRORED, name).expanduser()
+        ):
+            folder = mirrored
         else:
             from huggingface_hub import snapshot_download, try_to_load_from_cache
 

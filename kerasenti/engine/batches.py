@@ -7,7 +7,7 @@ import numpy as np
 
 # A batch of long reviews has fewer rows, which bounds memory.
 MAX_TOKENS = 16_384
-_JITTER = 0.15
+_JITTER = 0.05
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def like_length(
 ) -> list[np.ndarray]:
     """Row numbers in batches of at most `size` rows and, unless one row is longer, `max_tokens` tokens.
 
-    With `rng`, rows are sorted by their length give or take 15%, and the batches are shuffled, so
+    With `rng`, rows are sorted by their length give or take 5%, and the batches are shuffled, so
     both the batches' contents and their order change with every epoch.
     """
     keys = lengths if rng is None else lengths * np.exp(rng.uniform(-_JITTER, _JITTER, len(lengths)))

@@ -1,6 +1,6 @@
 """The checkpoint folder: a manifest with checksums, written atomically."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,13 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
     return manifest if ours else None
 
 
+def _files(folder: Path) -> Iterator[str]:
+    """All that is in the folder, by relative path, less the subfolders that hold something."""
+    for path in folder.rglob("*"):
+        if path.name not in _LITTER and (path.is_symlink() or not path.is_dir() or not any(path.iterdir())):
+            yield path.relative_to(folder).as_posix()
+
+
 def check_target(folder: Path) -> None:
     """Refuse a place where saving would destroy anything but an earlier checkpoint."""
     if not (nearest := next(path for path in (folder, *folder.absolute().parents) if path.exists())).is_dir():
@@ -37,9 +44,9 @@ def check_target(folder: Path) -> None:
     if folder.exists():
         manifest = _manifest(folder)
         own = {MANIFEST, *manifest["files"]} if manifest else set()
-        if others := sorted({path.name for path in folder.iterdir()} - own - _LITTER):
+        if other := next((name for name in _files(folder) if name not in own), None):
             raise KerasentiError(
-                f"{folder} holds {others[0]}, which is not part of a checkpoint, so it will not be replaced. "
+                f"{folder} holds {other}, which is not part of a checkpoint, so it will not be replaced. "
                 "Choose a new or empty folder."
             )
         if folder.samefile(Path.cwd()):
@@ -51,7 +58,7 @@ def save(folder: Path, description: dict[str, Any], write: Callable[[Path], None
     check_target(folder := folder.expanduser())
     with replacing_folder(folder) as scratch:
         write(scratch)
-        files = {path.name: file_digest(path) for path in sorted(scratch.iterdir())}
+        files = {name: file_digest(scratch / name) for name in sorted(_files(scratch))}
         manifest = {"kind": _KIND, "format": FORMAT, **description, "files": files}
         write_json(scratch / MANIFEST, {**manifest, "checksum": digest(manifest)})
 
@@ -88,6 +95,7 @@ def open_checked(folder: Path, families: Container[str]) -> tuple[Path, dict[str
             "A dimension-aware one is for kerasenti aspects and evaluate."
         )
     for name, expected in manifest["files"].items():
-        if Path(name).name != name or not (folder / name).is_file() or file_digest(folder / name) != expected:
+        inside = not Path(name).anchor and ".." not in Path(name).parts
+        if not inside or not (folder / name).is_file() or file_digest(folder / name) != expected:
             raise KerasentiError(f"{folder / name} is missing or damaged. {remedy}")
     return folder, manifest

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,21 +14,10 @@ from kerasenti.errors import KerasentiError
 from kerasenti.estimators import checkpoint, inputs
 from kerasenti.estimators.base import Fitted, Job, Rows
 from kerasenti.estimators.explanation import Explanation, explain
+from kerasenti.estimators.families import FAMILIES, family
 from kerasenti.settings import DEFAULT_MODEL, Builder, model_name, preset, resolve
 
-# Imported on use, so that a classical model never loads Keras.
-_FAMILIES = {
-    "words": ("word_network", "WordNetwork"),
-    "bert": ("bert_network", "BertNetwork"),
-    "classical": ("classical", "ClassicalModel"),
-    "rules": ("lexicon_scorer", "LexiconScorer"),
-}
 _CHUNK = 16_384
-
-
-def _family(name: str) -> type[Fitted]:
-    module, class_name = _FAMILIES[name]
-    return getattr(import_module(f"kerasenti.estimators.{module}"), class_name)
 
 
 class SentimentClassifier(ClassifierMixin, BaseEstimator):
@@ -84,7 +72,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
         model = self.model if callable(self.model) else model_name(self.model)
         job = Job(model, settings, inputs.polarities(classes), train, test=watched)
         self._family = preset(model)["family"]
-        self.fitted_ = _family(self._family).fit(job)
+        self.fitted_ = family(self._family).fit(job)
         self.classes_, self.settings_, self.history_ = classes, settings, list(self.fitted_.history)
         self.test_probabilities_ = self.fitted_.test_probabilities(job) if watched else None
         return self
@@ -128,9 +116,8 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
 
         def write(folder: Path) -> None:
             fitted.save(folder)
-            if callable(
-                self.model
-            ):  # Better to learn now than at loading that a user's layer cannot be rebuilt.
+            # Better to learn now than at loading that a user's layer cannot be rebuilt.
+            if callable(self.model):
                 fitted.load(folder, self.settings_, fitted.facts)
 
         checkpoint.save(Path(path), description, write)
@@ -138,11 +125,11 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Open a checkpoint. No network is used, and no code in it is run."""
-        folder, saved = checkpoint.open_checked(Path(path), _FAMILIES)
+        folder, saved = checkpoint.open_checked(Path(path), FAMILIES)
         model = cls(saved["model"], **{name: saved["settings"][name] for name in saved["given"]})
         model._family, model.settings_, model.history_ = saved["family"], saved["settings"], saved["history"]
         model.classes_ = np.array(saved["classes"])
-        model.fitted_ = _family(saved["family"]).load(folder, saved["settings"], saved["facts"])
+        model.fitted_ = family(saved["family"]).load(folder, saved["settings"], saved["facts"])
         return model
 
     def __sklearn_tags__(self) -> Any:

@@ -34,6 +34,11 @@ class Explanation:
     explained: str
     words: list[Word]
 
+    def _repr_html_(self) -> str:
+        from kerasenti.report.explanation import heat_maps_html
+
+        return heat_maps_html(self)
+
 
 def explain(model: Fitted, classes: Sequence[Any], text: str) -> Explanation:
     if len(text) > MAX_EXPLAINED_LENGTH:

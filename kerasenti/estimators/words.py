@@ -39,6 +39,7 @@ def make_tokenizer(settings: Mapping[str, Any]) -> tuple[Tokenizer, Lexicon]:
     """The tokenizer that the settings describe, and the fixed lexicon whose words it keeps whole."""
     lexicon = fixed_lexicon(settings["lexicon"])
     filters = {name: settings[name] for name in ("strip_html", "punctuation", "chinese_only")}
+    filters["characters"] = settings.get("tokens") == "characters"
     return Tokenizer(tuple(lexicon), stop_list(settings["stopwords"]), **filters), lexicon
 
 
@@ -61,7 +62,8 @@ def fit_vectors(job: Job, tokenizer: Tokenizer, documents: Documents) -> tuple[V
     if job.settings["unlabelled"] and job.settings["embedding"] in ("cbow", "skipgram"):
         ours = {repeat_key(text) for rows in job.parts.values() for text in rows.texts}
         extra = (text for source in job.settings["unlabelled"] for text in stream_texts(source))
-        documents = documents + tokenizer.tokenize(text for text in extra if repeat_key(text) not in ours)
+        others = tokenizer.tokenize(text for text in extra if repeat_key(text) not in ours)
+        documents = documents + others if job.settings["own_text"] else others
     return vocabulary, load_vectors(vocabulary, documents, job.settings)
 
 

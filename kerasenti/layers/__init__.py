@@ -7,14 +7,18 @@ from kerasenti.layers.attention import AttentionPooling
 from kerasenti.layers.convolution import ParallelConvolution
 from kerasenti.layers.embedding import DistinctWords, WordEmbedding
 from kerasenti.layers.pooling import KMaxPooling
+from kerasenti.layers.recurrent import GRU, LSTM, SimpleRNN
 from kerasenti.layers.transformer import BertEmbedding, TransformerBlock
 
 __all__ = [
+    "GRU",
+    "LSTM",
     "AttentionPooling",
     "BertEmbedding",
     "DistinctWords",
     "KMaxPooling",
     "ParallelConvolution",
+    "SimpleRNN",
     "TransformerBlock",
     "WordEmbedding",
 ]

@@ -6,8 +6,9 @@ from typing import Any
 from kerasenti.backend import Tensor, explicit_masks, keras
 from kerasenti.errors import unknown
 from kerasenti.layers import AttentionPooling, DistinctWords, ParallelConvolution, WordEmbedding
+from kerasenti.layers.recurrent import GRU, LSTM, SimpleRNN
 
-_CELLS = {"rnn": keras.layers.SimpleRNN, "gru": keras.layers.GRU, "lstm": keras.layers.LSTM}
+_CELLS = {"rnn": SimpleRNN, "gru": GRU, "lstm": LSTM}
 
 
 def word_inputs() -> tuple[Tensor, Tensor]:
@@ -32,7 +33,7 @@ def drop_features(x: Tensor, dropout: float) -> Tensor:
 
 
 def recur(x: Tensor, mask: Tensor, kind: str, units: int, **options: Any) -> Tensor:
-    """A stock recurrent layer: `rnn`, `gru` or `lstm`, with `bi` in front for both directions."""
+    """A recurrent layer: `rnn`, `gru` or `lstm`, with `bi` in front for both directions."""
     cell = kind.removeprefix("bi")
     if cell not in _CELLS:
         raise unknown("recurrent layer", kind, [prefix + name for name in _CELLS for prefix in ("", "bi")])

@@ -1,16 +1,21 @@
-"""A factor's curve or bars, and the curves per epoch. Each function draws on the axes it is given."""
+"""Curves by factor, by epoch and of reliability. Each function draws on the axes it is given."""
 
 from collections.abc import Sequence
 from itertools import cycle
+from textwrap import fill
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from kerasenti import metrics
 from kerasenti.report.factors import Point, points, title
 from kerasenti.report.style import COLOURS, GREY, MARKERS
 from kerasenti.study.results import Results, across_folds
+
+_THEIRS: dict[str, Any] = {"color": COLOURS[1], "marker": "D", "markersize": 5, "markerfacecolor": "white"}
+_INSIDE: dict[str, Any] = {"textcoords": "offset points", "bbox": {"fc": "white", "ec": "none", "pad": 1}}
 
 
 def _accuracies(results: Results, series: Sequence[Point]) -> tuple[np.ndarray, np.ndarray]:
@@ -20,6 +25,11 @@ def _accuracies(results: Results, series: Sequence[Point]) -> tuple[np.ndarray, 
     return mean, np.array([mean - low, high - mean])
 
 
+def _published(results: Results, factor: str) -> dict[str, float]:
+    published = results.published
+    return {name: each["accuracy"] for name, each in published.values.items() if factor == published.factor}
+
+
 def plot_factor(axes: Axes, results: Results, factor: str) -> Axes:
     """Accuracy against a factor: a curve if its values are numbers, and bars if not."""
     lines = points(results, factor)
@@ -27,6 +37,8 @@ def plot_factor(axes: Axes, results: Results, factor: str) -> Axes:
     (_curve if numeric else _bars)(axes, results, factor, lines)
     if len(lines) > 1:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
+    elif _published(results, factor):
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), fontsize=8, borderaxespad=0.1)
     return axes
 
 
@@ -49,6 +61,10 @@ def _curve(axes: Axes, results: Results, factor: str, lines: dict[str, list[Poin
             for place, point in zip(places, series, strict=True):
                 folds = 100 * np.array(results.fold_scores(point.number))
                 axes.plot([place] * len(folds), folds, ".", color=GREY, alpha=0.5, markersize=4, zorder=1)
+    if published := {float(x): y for x, y in _published(results, factor).items() if x[0].isdigit()}:
+        axes.plot(
+            *zip(*sorted(published.items()), strict=True), ":", label=results.published.label, **_THEIRS
+        )
     if min(ticks) > 0 and max(ticks) / min(ticks) >= 12:
         axes.set_xscale("log")
         axes.minorticks_off()
@@ -69,6 +85,8 @@ def _bars(axes: Axes, results: Results, factor: str, lines: dict[str, list[Point
     counts = results.study["labels"].values()
     base = 100 * max(counts) / sum(counts)
     names = list(dict.fromkeys(point.label for series in lines.values() for point in series))
+    published = _published(results, factor)
+    names += [name for name in published if name not in names]
     height = 0.75 / len(lines)
     for offset, ((name, series), colour) in enumerate(zip(lines.items(), cycle(COLOURS), strict=False)):
         mean, errors = _accuracies(results, series)
@@ -86,7 +104,15 @@ def _bars(axes: Axes, results: Results, factor: str, lines: dict[str, list[Point
             label=name,
             error_kw={"linewidth": 0.9, "capsize": 2},
         )
-        axes.bar_label(bars, [f"{value:.1f}" for value in mean], padding=3, fontsize=8)
+        values = [f"{value:.1f}" for value in mean]
+        if published:  # Beyond a bar's end, a published point could cover it.
+            for place, value in zip(places, values, strict=True):
+                axes.annotate(value, (base, place), (3, 0), va="center", fontsize=8, **_INSIDE)
+        else:
+            axes.bar_label(bars, values, padding=3, fontsize=8)
+    if published:
+        rows = [names.index(name) for name in published]
+        axes.plot(list(published.values()), rows, ls="", label=results.published.label, zorder=5, **_THEIRS)
     axes.set_yticks(range(len(names)), names)
     axes.invert_yaxis()
     axes.set(xlabel=f"Test accuracy (%), from the largest class's share ({base:.1f})", ylabel=title(factor))
@@ -130,9 +156,30 @@ def plot_epochs(axes: Axes, results: Results, chosen: Sequence[tuple[str, int]],
                     alpha=0.15,
                     linewidth=0,
                 )
+        peak = results.published.values.get(results.configurations[number]["model"], {})
+        if measure == "accuracy" and "epoch" in peak:
+            axes.plot(peak["epoch"], peak["accuracy"], **_THEIRS | {"color": colour})
+    if measure == "accuracy" and any("epoch" in peak for peak in results.published.values.values()):
+        axes.plot([], [], ls="", label="Published peak", **_THEIRS | {"color": GREY})
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set(xlabel="Epoch", ylabel="Accuracy (%)" if measure == "accuracy" else "Cross-entropy loss")
     axes.grid(axis="y")
     if measure == "accuracy":
         axes.legend(fontsize=8, title=None if alone else "Test (dashed: training)", title_fontsize=8)
+    return axes
+
+
+def plot_calibration(axes: Axes, results: Results, chosen: Sequence[tuple[str, int]]) -> Axes:
+    """A reliability diagram. A marker's area follows the rows in its bin."""
+    labels = list(results.study["labels"])
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
+    for (label, number), colour, marker in zip(chosen, cycle(COLOURS), cycle(MARKERS), strict=False):
+        true, probabilities = results.pooled(number)
+        rows, said, came = metrics.reliability(true, probabilities).T
+        name = f"{fill(label, 28)} (ECE {metrics.calibration_error(true, probabilities):.3f})"
+        axes.plot(said, came, color=colour, marker=marker, markersize=3, linewidth=1, label=name)
+        axes.scatter(said, came, 150 * rows / rows.sum(), colour, marker=marker)
+    about = labels[1] if len(labels) == 2 else "the prediction"
+    axes.set(xlabel=f"Stated probability of {about}", ylabel="Share of rows in which it came true")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
     return axes

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kerasenti.errors import KerasentiError
 from kerasenti.estimators.explanation import Explanation
-from kerasenti.report.pages import write_page
+from kerasenti.report.pages import render, write_page
 
 _BLUE, _ORANGE, _GREEN = "0, 114, 178", "213, 94, 0", "0, 158, 115"
 
@@ -34,11 +34,8 @@ def _shades(values: Sequence[float], above: str, floor: float) -> list[str]:
     ]
 
 
-def write_heat_map(explanation: Explanation, path: str | Path) -> Path:
-    """Write the explanation as a self-contained page."""
-    path = Path(path).expanduser()
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise KerasentiError(f"The heat map is a web page: give a name ending in .html, not {path}.")
+def _maps(explanation: Explanation) -> list[tuple[str, str, list[str]]]:
+    """Each heat map's title, note and colours."""
     words = explanation.words
     maps = [
         (
@@ -55,7 +52,19 @@ def write_heat_map(explanation: Explanation, path: str | Path) -> Path:
     if any(word.lexicon_weight for word in words):
         shades = _shades([word.lexicon_weight or 0 for word in words], _BLUE, 9)
         maps.append(("Lexicon weight", "Blue is positive and orange is negative.", shades))
-    table = word_table(explanation)
+    return maps
+
+
+def heat_maps_html(explanation: Explanation) -> str:
+    return render("heat_maps.html", explanation=explanation, maps=_maps(explanation))
+
+
+def write_heat_map(explanation: Explanation, path: str | Path) -> Path:
+    """Write the explanation as a self-contained page."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise KerasentiError(f"The heat map is a web page: give a name ending in .html, not {path}.")
+    maps, table = _maps(explanation), word_table(explanation)
     return write_page(
         path, "explanation.html", title="Explanation", explanation=explanation, maps=maps, table=table
     )

@@ -1,6 +1,7 @@
 """A study's factors as a reader meets them: titles, and points at the sizes really used."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from kerasenti.settings import shown
 from kerasenti.study.results import Results
@@ -18,6 +19,7 @@ class Point:
     """`place` is where a number stands on its axis, and None for a value that is not a number."""
 
     number: int
+    value: Any
     label: str
     tick: str
     place: float | None
@@ -40,5 +42,5 @@ def points(results: Results, factor: str) -> dict[str, list[Point]]:
             if used is not None and used != place:
                 tick = f"{used:,.0f}" if place else f"{used:,.0f}\n({value})"
                 place, label = used, f"{label} ({used:,.0f} used)"
-            lines.setdefault(name, []).append(Point(number, label, tick, place))
+            lines.setdefault(name, []).append(Point(number, value, label, tick, place))
     return lines

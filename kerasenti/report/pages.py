@@ -25,6 +25,10 @@ def write_text(path: Path, text: str) -> Path:
     return path
 
 
+def render(template: str, **values: Any) -> str:
+    return _environment.get_template(template).render(**values)
+
+
 def write_page(path: Path, template: str, **values: Any) -> Path:
     """Fill a template that extends `base.html`. The filter `embedded` inlines a PNG's path."""
-    return write_text(path, _environment.get_template(template).render(**values))
+    return write_text(path, render(template, **values))

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
+from kerasenti.report.pages import write_text
+from kerasenti.study.claims import Published
 from kerasenti.study.results import Results
 
 Table = list[list[str]]
 
 _TITLES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}
+_FIGURE = re.compile(r"([-+\d.,±% ]|to)*")
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
 
@@ -27,12 +31,39 @@ def score_table(results: Results, heading: str, rows: Sequence[tuple[str, int]])
     return table
 
 
+def beside_published(table: Table, values: Sequence[str], published: Published) -> Table:
+    """`table`, whose rows are for `values`, with a column for each published score.
+
+    What was published and not run gets a row of its own.
+    """
+    scores = [
+        score for score in (*_TITLES, "epoch") if any(score in each for each in published.values.values())
+    ]
+    header, *rows = table
+    named = list(zip(values, rows, strict=True))
+    named += [(name, [name] + [""] * (len(header) - 1)) for name in published.values if name not in values]
+    return [header + [f"Published {score.replace('f1', 'F1')}" for score in scores]] + [
+        row + [str(published.values.get(name, {}).get(score, "")) for score in scores] for name, row in named
+    ]
+
+
+def write(stem: Path, table: Table, caption: str) -> list[Path]:
+    """Write `stem`.md and `stem`.tex, and return their paths."""
+    forms = {"md": markdown, "tex": latex}
+    return [write_text(stem.with_name(f"{stem.name}.{end}"), forms[end](table, caption)) for end in forms]
+
+
+def is_numeric(table: Table) -> list[bool]:
+    """Which columns hold only figures, and so stand to the right."""
+    return [all(map(_FIGURE.fullmatch, column[1:])) for column in zip(*table, strict=True)]
+
+
 def markdown(table: Table, caption: str) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_<>\[\]|&$])", r"\\\1", " ".join(text.split()))
 
     rows = [[escaped(cell) for cell in row] for row in table]
-    rows.insert(1, ["---"] + ["---:"] * (len(table[0]) - 1))
+    rows.insert(1, ["---:" if right else "---" for right in is_numeric(table)])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{escaped(caption)}\n"
 
 
@@ -45,7 +76,7 @@ def latex(table: Table, caption: str) -> str:
         )
 
     header, *body = (" & ".join(map(escaped, row)) + r" \\" for row in table)
-    columns = "l" + "r" * (len(table[0]) - 1)
+    columns = "".join("r" if right else "l" for right in is_numeric(table))
     lines = [
         r"\begin{table}",
         r"\centering",

@@ -39,17 +39,17 @@ class Data:
 
 
 def prepare(plan: Plan) -> Data:
-    corpus = plan.corpus
+    corpus, keep_repeats = plan.corpus, plan.keep_repeats or plan.leaky
     if not isinstance(corpus, Corpus):
         reading = {key: getattr(plan, key) for key in ("text_column", "label_column", "encoding", "stars")}
         corpus = load_corpus(
-            corpus if isinstance(corpus, str) else Path(corpus), keep_repeats=plan.keep_repeats, **reading
+            corpus if isinstance(corpus, str) else Path(corpus), keep_repeats=keep_repeats, **reading
         )
     texts, labels = inputs.labelled(corpus.texts, corpus.labels)
     corpus = replace(corpus, texts=texts, labels=list(map(str, labels)), notes=list(corpus.notes))
     if corpus.split and plan.protocol != "official":
         corpus = replace(corpus, split=None)
-        if not plan.keep_repeats and "dimension" not in corpus.columns:
+        if not keep_repeats and "dimension" not in corpus.columns:
             corpus = without_repeats(corpus)
     corpus = without(corpus, ["short" if len(text) < plan.min_length else "" for text in corpus.texts])
     if not len(corpus):
@@ -67,7 +67,7 @@ def prepare(plan: Plan) -> Data:
             )
         if not len(test):
             raise KerasentiError("Too few distinct texts are left to test on. Add rows.")
-    return Data(corpus, folds, protocol)
+    return Data(corpus, folds, protocol + ", LEAKY: repeats straddle the splits" * plan.leaky)
 
 
 def _folds(plan: Plan, corpus: Corpus) -> tuple[list[splits.Split], str]:
@@ -78,7 +78,8 @@ def _folds(plan: Plan, corpus: Corpus) -> tuple[list[splits.Split], str]:
             )
         parts = np.array(corpus.split)
         return [(np.flatnonzero(parts == "train"), np.flatnonzero(parts == "test"))], "the official split"
-    labels, groups = corpus.labels, splits.repeat_groups(corpus.texts)
+    labels = corpus.labels
+    groups = np.arange(len(corpus)) if plan.leaky else splits.repeat_groups(corpus.texts)
     if plan.protocol == "holdout":
         return [splits.holdout(labels, groups, plan.test_share, plan.seed)], f"{plan.test_share:.0%} held out"
     if plan.protocol == "kfold":

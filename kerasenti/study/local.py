@@ -15,7 +15,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 import loky
 import psutil
 
-from kerasenti.settings import preset
 from kerasenti.study.fold import Task, run_fold
 from kerasenti.study.store import Run
 
@@ -36,7 +35,7 @@ _BYTES_PER_CHARACTER = 60
 
 def default_jobs(tasks: Sequence[Task], texts: Sequence[str]) -> int:
     """A process per core, as far as memory allows. BERT's large products use all the cores in one process."""
-    if any(preset(task.configuration.model)["family"] == "bert" for task in tasks):
+    if any("tuned_layers" in task.configuration.settings for task in tasks):
         return 1
     needed = _BYTES_PER_JOB + _BYTES_PER_CHARACTER * sum(map(len, texts))
     threads = os.environ.get("OMP_NUM_THREADS", "")

@@ -1,18 +1,19 @@
 """A study's specification, from Python or from TOML."""
 
 import os
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
 from kerasenti import recipes
-from kerasenti.datasets import Corpus, catalogue
+from kerasenti.datasets import Corpus
 from kerasenti.errors import KerasentiError, unknown
-from kerasenti.files import read_text
-from kerasenti.settings import RULES, Rule
+from kerasenti.settings import RULES, Rule, model_name, shown
+from kerasenti.study.claims import EPOCH, Claim, Published, from_table
 from kerasenti.study.design import Design
+from kerasenti.study.files import TABLES, read_study
+from kerasenti.study.paper import PAPERS, Paper, recipe_folder
 
 _RULES = {
     "protocol": Rule("", words=("holdout", "kfold", "5x2", "official")),
@@ -23,9 +24,10 @@ _RULES = {
     "min_length": RULES["min_length"],
     "stars": Rule("", int, 2, 5),
     "keep_repeats": Rule("", bool),
+    "leaky": Rule("", bool),
+    "compact": Rule("", bool),
     "word_clouds": Rule("", bool),
 }
-_TABLES = ("settings", "sweep", "grid")
 
 
 @dataclass
@@ -42,6 +44,11 @@ class Plan:
         seed: Seeds the sample and the folds. Training has a `seed` of its own in `settings`.
         min_length: Drop reviews with fewer characters from the corpus.
         keep_repeats: Keep repeated texts. They still never straddle a split.
+        leaky: Keep repeated texts and let them straddle splits, which inflates scores. Figures say so.
+        compact: Store probabilities to two places.
+        claims: Tables with the keys of `Claim`, which the report judges.
+        published: A table with the keys of `Published`, which the report draws beside the results.
+        corpus_note: Follows the corpus's name on every figure, such as "standing in for Dangdang".
         word_clouds: Store the commonest words' counts, and draw them.
         about: A sentence for the top of the report.
     """
@@ -58,6 +65,11 @@ class Plan:
     seed: int = 0
     min_length: int = 0
     keep_repeats: bool = False
+    leaky: bool = False
+    compact: bool = False
+    claims: Sequence[Mapping[str, Any]] = ()
+    published: Mapping[str, Any] = field(default_factory=dict)
+    corpus_note: str = ""
     word_clouds: bool = False
     text_column: str | int | None = None
     label_column: str | int | None = None
@@ -70,55 +82,50 @@ class Plan:
         for name, rule in _RULES.items():
             if name != "sample" or self.sample is not None:
                 setattr(self, name, rule.check(name, getattr(self, name)))
-        for name in _TABLES:
+        for name in TABLES:
             if not isinstance(getattr(self, name), Mapping):
                 raise KerasentiError(f"{name} must be a table, [{name}], of names and values.")
         if not isinstance(self.corpus, str | os.PathLike | Corpus):
             raise KerasentiError(f"corpus must be one name or path; received {self.corpus!r}.")
         own = self.corpus.name if isinstance(self.corpus, Corpus) else Path(self.corpus).stem
         self.name = str(self.name or own)
-        self.design()
+        from_table(Published, self.published)
+        self.checked_claims(self.design())
 
     def design(self) -> Design:
         return Design(self.settings, self.sweep, self.grid)
 
+    def checked_claims(self, design: Design) -> list[Claim]:
+        """The claims, once each is known to be about one curve of the design."""
+        claims = [from_table(Claim, table) for table in self.claims]
+        for claim in (claim for claim in claims if not claim.untestable and claim.factor != EPOCH):
+            curves = {"model": {"": [(model_name(design.configurations[0].model), 0)]}} | design.curves
+            if claim.factor not in curves:
+                raise unknown("factor in a claim", claim.factor, [*curves, EPOCH])
+            series, *others = curves[claim.factor].values()
+            if others:
+                raise KerasentiError(f"A claim needs one curve, but [grid] gives {claim.factor} several.")
+            values = [shown(value) for value, _ in series]
+            for name in set(claim.named) - set(values):
+                raise unknown(f"{claim.factor} in a claim", name, values)
+        return [claim.by_name() for claim in claims]
+
     @classmethod
-    def load(cls, source: str | os.PathLike[str]) -> Self:
+    def load(cls, source: str | os.PathLike[str], scale: str = "standard") -> Self:
         """A built-in study by name, or a TOML file. Paths in a file are relative to it."""
-        built_in = {path.stem: path for path in sorted((recipes.FOLDER / "studies").glob("*.toml"))}
+        built_in = built_in_studies()
         path = built_in.get(str(source), Path(source).expanduser())
         if not path.is_file():
             raise KerasentiError(
                 f"{unknown('study', str(source), built_in)} Or give a TOML file that exists."
             )
-        try:
-            given = tomllib.loads(read_text(path))
-        except tomllib.TOMLDecodeError as error:
-            raise KerasentiError(f'{path} is not valid TOML: {error}. Words need "quotes".') from error
-        keys = [key.name for key in fields(cls)]
-        for key in given.keys() - set(keys):
-            if key in RULES or key == "model":
-                raise KerasentiError(f"In {path}, move {key} under [settings].")
-            raise unknown("study key", key, keys)
-        if "corpus" in given:
-            given["corpus"] = _beside(path, "corpus", given["corpus"])
-        for table in (given[name] for name in _TABLES if isinstance(given.get(name), dict)):
-            for key, value in table.items():
-                if key in keys and key not in RULES:
-                    raise KerasentiError(f"In {path}, move {key} to the top, above the first [table].")
-                table[key] = _beside(path, key, value)
-        return cls(**{"name": path.stem, **given})
+        name = str(source) if str(source) in built_in else path.stem
+        return cls(**{"name": name, **read_study(path, scale, [key.name for key in fields(cls)])})
 
 
-def _beside(study: Path, key: str, value: Any) -> Any:
-    """`value`, with any path in it made relative to the study's file."""
-    if isinstance(value, list):
-        return [_beside(study, key, item) for item in value]
-    rule = RULES.get(key, Rule("", os.PathLike if key == "corpus" else str))
-    if not isinstance(value, str) or rule.kind not in (Path, os.PathLike):
-        return value
-    if value.lower() in (*rule.words, "none") or value in catalogue.entries():
-        return value
-    path = study.parent / Path(value).expanduser()
-    is_name = rule.kind is os.PathLike and not path.exists() and (key == "bert" or not path.suffix)
-    return value if is_name else str(path.absolute())
+def built_in_studies() -> dict[str, Path]:
+    """The studies' files by name. A paper's are named PAPER/STUDY."""
+    found = {path.stem: path for path in sorted((recipes.FOLDER / "studies").glob("*.toml"))}
+    for paper, folder in zip(PAPERS, map(recipe_folder, PAPERS), strict=True):
+        found |= {f"{paper}/{name}": folder / f"{name}.toml" for name in Paper.read(folder).studies}
+    return found

@@ -9,11 +9,14 @@ import numpy as np
 from scipy.special import stdtrit
 
 from kerasenti import metrics
+from kerasenti.errors import KerasentiError, unknown
 from kerasenti.settings import shown
-from kerasenti.study import store
+from kerasenti.study import significance, store
+from kerasenti.study.claims import Published, from_table
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,14 @@ class Estimate:
     mean: float
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a comparison: a configuration's number, and optionally an epoch of its test curve."""
+
+    number: int
+    epoch: int | None = None
 
 
 def across_folds(values: np.ndarray | list[float]) -> Estimate:
@@ -57,6 +68,17 @@ class Results:
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r})"
 
+    def _repr_html_(self) -> str:
+        from kerasenti.report.notebook import results_html
+
+        return results_html(self)
+
+    def plot(self, what: str, ax: "Axes | None" = None) -> "Axes":
+        """Draw a swept factor, `accuracy` or `loss` per epoch, or `calibration`. Returns the axes."""
+        from kerasenti.report.notebook import plot
+
+        return plot(self, what, ax)
+
     @property
     def unfinished(self) -> int:
         return sum(len(each["runs"]) for each in self.configurations) - sum(map(len, self.runs))
@@ -64,6 +86,57 @@ class Results:
     @property
     def failures(self) -> list[str]:
         return self.study["failures"]
+
+    @property
+    def published(self) -> Published:
+        return from_table(Published, self.study["published"])
+
+    @property
+    def source(self) -> str:
+        """The corpus, its size and the protocol."""
+        study = self.study
+        corpus = study["corpus"] + f" ({study['corpus_note']})" * bool(study["corpus_note"])
+        return f"Corpus: {corpus}, {sum(study['labels'].values()):,} rows; {study['protocol_text']}."
+
+    @property
+    def may_leak(self) -> bool:
+        return self.study["protocol"] == "official" or self.study["leaky"]
+
+    def finished(self, number: int) -> bool:
+        return len(self.runs[number]) == len(self.configurations[number]["runs"])
+
+    def compare(self, first: str, second: str) -> significance.Difference:
+        """One configuration's accuracy less another's, by their labels. It is not corrected for others."""
+        numbers = dict(self.labelled())
+        for label in {first, second} - numbers.keys():
+            raise unknown("configuration", label, numbers)
+        return self.difference(Side(numbers[first]), Side(numbers[second]))
+
+    def difference(self, first: Side, second: Side | float, alpha: float = 0.05) -> significance.Difference:
+        """By the test that suits the protocol. A number as `second` is a quoted accuracy."""
+        sides = [side for side in (first, second) if isinstance(side, Side)]
+        if not all(self.finished(side.number) for side in sides):
+            raise KerasentiError("Some of the runs have no result.")
+        runs = [list(self.runs[side.number].values()) for side in sides]
+        if len(runs[0]) == 1:
+            if first.epoch:
+                raise KerasentiError("Comparing epochs takes several folds.")
+            if isinstance(second, Side):
+                return significance.mcnemar(runs[0][0].right, runs[1][0].right, alpha)
+            return significance.binomial(runs[0][0].right, second, alpha)
+        ours, *theirs = (
+            np.array(
+                [r.history[side.epoch - 1]["test_accuracy"] if side.epoch else r.right.mean() for r in rs]
+            )
+            for side, rs in zip(sides, runs, strict=True)
+        )
+        test = significance.five_by_two_f if self.study["protocol"] == "5x2" else significance.corrected_t
+        return test(ours - (theirs[0] if theirs else second), len(runs[0][0].rows), alpha)
+
+    def pooled(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """The true classes and the probabilities of all folds' test rows."""
+        runs = self.runs[number].values()
+        return np.concatenate([run.true for run in runs]), np.concatenate([r.probabilities for r in runs])
 
     def labelled(self) -> list[tuple[str, int]]:
         return [(each["label"], number) for number, each in enumerate(self.configurations)]
@@ -75,9 +148,9 @@ class Results:
         )
 
     def scores(self, run: store.Run) -> dict[str, float]:
-        """Under the official protocol, also the scores without the test rows that occur in training."""
+        """Under the official and leaky protocols, also the scores without the test rows that occur in training."""
         scores = metrics.scores(self.confusion(run))
-        if self.study["protocol"] == "official" and not run.seen.all():
+        if self.may_leak and not run.seen.all():
             scores |= {
                 f"{name}_unseen": value for name, value in metrics.scores(self.confusion(run, True)).items()
             }

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ class Runner:
             key = keys.configuration_key(configuration)
             self.tasks.append(
                 [
-                    Task(digest(key, rows), f"{label}, fold {fold}", configuration, *split)
+                    Task(digest(key, rows, plan.compact), f"{label}, fold {fold}", configuration, *split)
                     for fold, (rows, split) in enumerate(folds, 1)
                 ]
             )
@@ -76,8 +77,10 @@ class Runner:
         ):
             for done, (task, outcome) in enumerate(outcomes, 1):
                 if isinstance(outcome, store.Run):
-                    store.write_run(self.folder, task.key, outcome)
-                    news = f"{(outcome.probabilities.argmax(axis=1) == outcome.true).mean():.1%}"
+                    store.write_run(
+                        self.folder, task.key, outcome.rounded() if self.plan.compact else outcome
+                    )
+                    news = f"{outcome.right.mean():.1%}"
                 else:
                     kind = "" if isinstance(outcome, KerasentiError) else f"{type(outcome).__name__}: "
                     self.failures.append(f"{task.label}: {kind}{outcome}")
@@ -104,12 +107,16 @@ class Runner:
             "name": self.plan.name,
             "about": self.plan.about,
             "corpus": corpus.name,
+            "corpus_note": self.plan.corpus_note,
             "credit": corpus.credit,
             "notes": corpus.notes,
             "labels": self.data.labels,
             "dropped": corpus.dropped,
             "protocol": self.plan.protocol,
             "protocol_text": self.data.protocol,
+            "leaky": self.plan.leaky,
+            "claims": [asdict(claim) for claim in self.plan.checked_claims(design)],
+            "published": self.plan.published,
             "configurations": configurations,
             "curves": design.curves,
             "clouds": self.data.clouds if self.plan.word_clouds else [],

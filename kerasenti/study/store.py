@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ from kerasenti.files import explaining, replacing
 FORMAT = 1
 DESCRIPTION = "study.json"
 
-_ARRAYS = ("rows", "true", "probabilities", "seen")
+_REPORT_FILES = ("results.csv", "report.html", "summary.md", "verdicts.md")
+_ARRAYS = ("true", "probabilities", "seen")
 
 
 @dataclass(frozen=True)
@@ -34,31 +35,52 @@ class Run:
     facts: dict[str, int]
     seconds: float
 
+    @property
+    def right(self) -> np.ndarray:
+        return self.probabilities.argmax(axis=1) == self.true
+
+    def rounded(self) -> "Run":
+        """With probabilities to two places, which stores in a fifth of the space. No prediction changes."""
+        best, rounded = self.probabilities.argmax(axis=1), self.probabilities.round(2)
+        tied = np.flatnonzero(rounded.argmax(axis=1) != best)
+        rounded[tied, best[tied]] += 0.001
+        return replace(self, probabilities=rounded)
+
 
 def write_run(folder: Path, key: str, run: Run) -> None:
     path = folder / "runs" / f"{key}.npz"
     record = json.dumps({"history": run.history, "facts": run.facts, "seconds": run.seconds})
     with explaining("write", path), replacing(path) as scratch:
-        np.savez_compressed(scratch, record=record, **{name: getattr(run, name) for name in _ARRAYS})
+        arrays = {name: getattr(run, name) for name in _ARRAYS}
+        np.savez_compressed(scratch, record=record, gaps=np.diff(run.rows, prepend=0), **arrays)
 
 
 def read_run(folder: Path, key: str) -> Run | None:
     """The stored run. One that is absent or damaged is None, and will be run again."""
     try:
         with (folder / "runs" / f"{key}.npz").open("rb") as file, np.load(file, allow_pickle=False) as saved:
-            return Run(**{name: saved[name] for name in _ARRAYS}, **json.loads(str(saved["record"])))
+            arrays = {name: saved[name] for name in _ARRAYS}
+            return Run(np.cumsum(saved["gaps"]), **arrays, **json.loads(str(saved["record"])))
     except (FileNotFoundError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error):
         return None
 
 
-def write_description(folder: Path, description: dict[str, Any]) -> None:
+def write_description(folder: Path, description: dict[str, Any], name: str = DESCRIPTION) -> None:
     text = json.dumps({"format": FORMAT, **description}, ensure_ascii=False, indent=1, default=repr)
-    with explaining("write", folder), replacing(folder / DESCRIPTION) as scratch:
+    with explaining("write", folder), replacing(folder / name) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="replace")
 
 
-def read_description(folder: Path) -> dict[str, Any]:
-    path = folder / DESCRIPTION
+def check_target(folder: Path, name: str = DESCRIPTION) -> None:
+    """Refuse a folder in which a report would overwrite the user's own files, or a newer kerasenti's."""
+    if (folder / name).exists():
+        read_description(folder, name)
+    elif taken := [file for file in _REPORT_FILES if (folder / file).exists()]:
+        raise KerasentiError(f"{folder} has a {taken[0]} that is not a study's. Choose another folder.")
+
+
+def read_description(folder: Path, name: str = DESCRIPTION) -> dict[str, Any]:
+    path = folder / name
     if not path.is_file():
         raise KerasentiError(
             f"{folder} is not a study's folder: it has no {DESCRIPTION}. Run kerasenti study first."

@@ -12,6 +12,7 @@ import rjieba
 from kerasenti.text.cleaning import clean
 
 _CHINESE = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]+")
+_CHARACTER = re.compile("[a-z]+|[0-9]+|.")
 # jieba cuts "didn't" at the apostrophe, which would hide the negation.
 _CONTRACTION = re.compile("(?<=[a-z])n['’]t\\b")
 
@@ -36,6 +37,7 @@ class Tokenizer:
 
     By default nothing but white space is lost: negation and contrast words, Latin words, digits,
     emoji and punctuation all stay. An added word is kept whole, even if it is also a stop word.
+    With `characters`, each character is a word, except in runs of Latin letters or digits.
     """
 
     added_words: tuple[str, ...] = ()
@@ -43,6 +45,7 @@ class Tokenizer:
     strip_html: bool = True
     punctuation: bool = True
     chinese_only: bool = False
+    characters: bool = False
 
     def __call__(self, text: str) -> list[str]:
         return list(filter(None, map(self._kept.__getitem__, self.cut(text))))
@@ -52,7 +55,7 @@ class Tokenizer:
         text = clean(text, self.strip_html)
         if "'" in text or "’" in text:
             text = _CONTRACTION.sub(" not", text)
-        return self._segmenter.cut(text)
+        return _CHARACTER.findall(text) if self.characters else self._segmenter.cut(text)
 
     def keeps(self, piece: str) -> bool:
         return not (

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
+from zlib import crc32
 
 import numpy as np
 
@@ -18,8 +19,13 @@ class Vocabulary:
 
     @classmethod
     def fit(cls, documents: Iterable[Sequence[str]], size: int | None = None) -> "Vocabulary":
-        """The `size` most frequent words. Ties go to the word that came first."""
-        return cls([word for word, _ in Counter(chain.from_iterable(documents)).most_common(size)])
+        """The `size` most frequent words.
+
+        Ties go by a checksum. By order of arrival, a file sorted by class would lose the rare words of its
+        last class only, and a network would learn that an unknown word means that class.
+        """
+        counts = Counter(chain.from_iterable(documents))
+        return cls(sorted(counts, key=lambda word: (-counts[word], crc32(word.encode()), word))[:size])
 
     def __len__(self) -> int:
         """The number of ids, padding and unknown included."""

@@ -103,7 +103,7 @@ def test_own_file_in_gb18030(tmp_path):
     ("content", "message"),
     [
         ("", "has 0 dimensions"),
-        ("[a", "is not TOML"),
+        ("[a", "is not valid TOML"),
         ('[a]\nword = ["x"]', "Did you mean 'words'"),
         ('[a]\nwords = "x"', "must be a list"),
         ('[a]\ngood = ["x"]', "no word names"),

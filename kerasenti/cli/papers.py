@@ -1,0 +1,86 @@
+"""`replicate` and `fetch`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kerasenti.cli import options
+from kerasenti.cli.printing import print_table
+from kerasenti.errors import KerasentiError
+
+if TYPE_CHECKING:
+    from kerasenti.report.paper import Replicated
+    from kerasenti.study.verdicts import Verdict
+
+
+def replicate(
+    paper: Annotated[str, typer.Argument(help="slcabg, bert-bigru, bilstm-cnn, all, or a recipe's folder.")],
+    scale: Annotated[str, typer.Option(help="quick (minutes), standard (hours) or full.")] = "quick",
+    corpus: Annotated[str | None, typer.Option(help="A corpus in place of the recipe's.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Default: figures/PAPER, with -quick or -full.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the time.")] = False,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Make the counterpart of a paper's tables and figures, and judge its claims."""
+    from kerasenti.api.replication import Replication
+    from kerasenti.progress import roughly
+    from kerasenti.study.paper import PAPERS
+
+    if not corpus and (text_column or label_column or encoding):
+        raise KerasentiError("--text-column, --label-column and --encoding are for --corpus. Give that too.")
+    reading = {"text_column": text_column, "label_column": label_column, "encoding": encoding}
+    whole = True
+    for name in PAPERS if paper == "all" else [paper]:
+        replication = Replication(name, scale, corpus, **reading)
+        folder = out / name if out and paper == "all" else out
+        if dry_run:
+            studies = replication.estimate(folder)
+            rows = [[*counts, roughly(seconds) if seconds else ""] for *counts, seconds in studies]
+            print_table([["Study", "Runs", "To do", "Time"], *rows])
+            print(
+                f"{name}, {scale}: about {roughly(sum(study[-1] for study in studies))}, downloads aside.\n"
+            )
+        else:
+            whole &= conclude(replication.run(folder, jobs=jobs, cluster=cluster))
+    raise typer.Exit(0 if whole else 1)
+
+
+def print_verdicts(verdicts: "list[Verdict]") -> None:
+    from kerasenti.report.verdicts import verdict_table
+
+    print_table([[row[1], *row[3:], row[0]] for row in verdict_table(verdicts)])
+
+
+def conclude(replicated: "Replicated") -> bool:
+    """Print the verdicts. False means that some runs have no result."""
+    from kerasenti.progress import say
+
+    print_verdicts(replicated.verdicts)
+    print(f"Report: {replicated.folder / 'report.html'}")
+    for failure in (failure for results in replicated.studies.values() for failure in results.failures):
+        say(f"Failed: {failure}")
+    if replicated.unfinished:
+        say(f"Unfinished: {', '.join(replicated.unfinished)}. Run the replication again to go on.")
+    return not replicated.unfinished
+
+
+def fetch(
+    names: Annotated[
+        list[str], typer.Argument(help="Papers, all, labs, studies, corpora, models or Hugging Face names.")
+    ],
+    out: Annotated[Path, typer.Option(help="The folder to fill.")],
+    scale: Annotated[str, typer.Option(help="The scale whose corpora a paper needs.")] = "standard",
+) -> None:
+    """Gather corpora, word lists and BERT's weights, for a machine with no internet."""
+    from kerasenti.api import offline
+
+    gathered = offline.fetch(names, out, scale)
+    if gathered:
+        print(f"{out} has {', '.join(gathered)}. On the other machine, set KERASENTI_MIRROR to its path.")
+    else:
+        print("These need nothing that pip does not install.")

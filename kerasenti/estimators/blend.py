@@ -1,0 +1,166 @@
+"""`fast` and `accurate`: linear models and networks, weighed on rows that they were not trained on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from kerasenti import progress
+from kerasenti.baselines import stacking
+from kerasenti.baselines.learners import Arrays
+from kerasenti.baselines.ngrams import Ngrams
+from kerasenti.baselines.views import VIEWS, fit_views, view_margins
+from kerasenti.datasets import splits
+from kerasenti.estimators import timing, words
+from kerasenti.estimators.base import Fitted, Job, read_json, write_json
+from kerasenti.estimators.channels import CHANNELS, symbols
+from kerasenti.estimators.families import family
+from kerasenti.settings import Settings, defaults, preset, resolve
+from kerasenti.text import Lexicon, Tokenizer, Vocabulary
+
+_ARRAYS, _MEMBERS = "arrays.npz", "members.json"
+# Enough rows to weigh the members on. A smaller corpus has all its rows held out in turn.
+_HELD_ROWS = 6000
+_FOLDS = 5
+_LINEAR_SHARE = 2.0
+
+
+@dataclass
+class Blend(Fitted):
+    """Each of `networks` is one design, trained once for each split. `members` describes them."""
+
+    tokenizer: Tokenizer
+    lexicon: Lexicon
+    vocabulary: Vocabulary
+    facts: dict[str, int] = field(default_factory=dict)
+    arrays: Arrays = field(default_factory=dict)
+    members: list[dict[str, Any]] = field(default_factory=list)
+    networks: list[list[Fitted]] = field(default_factory=list)
+
+    @classmethod
+    def fit(cls, job: Job) -> Self:
+        settings, train = job.settings, job.train
+        tokenizer = Tokenizer(strip_html=settings["strip_html"])
+        model = cls(tokenizer, {}, Vocabulary.fit(map(tokenizer, train.texts)))
+        parts = _splits(job)
+        designs = [each for each in preset(job.model)["members"] if len(train.texts) >= each["min_rows"]]
+        jobs = [_member_job(job, design) for design in designs]
+        for each in jobs:
+            _announce(each, parts)
+        margins = [model._fit_linear(job, parts), *(model._fit_network(each, parts) for each in jobs)]
+        start = [_LINEAR_SHARE / (VIEWS * len(CHANNELS)) / (2 if jobs else 1)] * VIEWS * len(CHANNELS)
+        held = train.take(np.concatenate([np.empty(0, int), *(held for _, held in parts)]))
+        model.arrays["weights"] = stacking.fit_weights(
+            np.concatenate(margins, axis=1),
+            held.targets,
+            job.weights(held),
+            np.array(start + [design["weight"] for design in designs]),
+        )
+        return model
+
+    def _fit_linear(self, job: Job, parts: Sequence[splits.Split]) -> np.ndarray:
+        """Fit on all the rows, and return the margins that fits on each split give its held rows."""
+        targets, classes, seed = job.train.targets, len(job.polarities), job.settings["seed"]
+        weights, margins = job.weights(job.train), []
+        with progress.bar("Linear models", len(CHANNELS)) as advance:
+            channels = symbols(job.train.texts, self.tokenizer, self.vocabulary)
+            for (name, longest), rows in zip(CHANNELS.items(), channels, strict=True):
+                ngrams, x = Ngrams.fit(rows, longest, min_count=2, tfidf=True)
+                fitted = {
+                    "keys": ngrams.keys,
+                    "idf": ngrams.idf,
+                    **fit_views(x, targets, weights, classes, seed),
+                }
+                self.arrays |= {f"{name}_{key}": array for key, array in fitted.items()}
+                trials = [
+                    view_margins(fit_views(x[kept], targets[kept], weights[kept], classes, seed), x[held])
+                    for kept, held in parts
+                ]
+                margins.append(np.concatenate([np.empty((0, VIEWS, classes)), *trials]))
+                advance(1)
+        return np.concatenate(margins, axis=1)
+
+    def _fit_network(self, job: Job, parts: Sequence[splits.Split]) -> np.ndarray:
+        copies, margins = [], [np.empty((0, len(job.polarities)))]
+        for number, (kept, held) in enumerate(parts or [(np.arange(len(job.train.texts)), np.empty(0, int))]):
+            progress.say(f"Network {len(self.networks) + 1}, copy {number + 1} of {len(parts) or 1}.")
+            settings = job.settings | {"seed": (job.settings["seed"] + number) % 2**31}
+            own = replace(job, settings=settings, train=job.train.take(kept))
+            copies.append(family(preset(job.model)["family"]).fit(own))
+            if len(held):
+                margins.append(_margins(copies[-1], job.train.take(held).texts))
+        self.networks.append(copies)
+        self.members.append(
+            {
+                "family": preset(job.model)["family"],
+                "settings": job.settings,
+                "facts": [copy.facts for copy in copies],
+            }
+        )
+        return np.concatenate(margins)[:, None]
+
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        margins = []
+        for (name, longest), rows in zip(
+            CHANNELS.items(), symbols(texts, self.tokenizer, self.vocabulary), strict=True
+        ):
+            own = {key.removeprefix(f"{name}_"): array for key, array in self.arrays.items()}
+            margins.append(view_margins(own, Ngrams(own["keys"], own["idf"], longest).transform(rows)))
+        margins += [
+            np.mean([_margins(copy, texts) for copy in each], axis=0)[:, None] for each in self.networks
+        ]
+        return stacking.blend(np.concatenate(margins, axis=1), self.arrays["weights"])
+
+    def save(self, folder: Path) -> None:
+        words.save_words(folder, self.tokenizer, self.lexicon, self.vocabulary.words)
+        np.savez(folder / _ARRAYS, allow_pickle=False, **self.arrays)
+        write_json(folder / _MEMBERS, self.members)
+        for design, copies in enumerate(self.networks):
+            for number, copy in enumerate(copies):
+                (own := folder / f"network-{design}-{number}").mkdir()
+                copy.save(own)
+
+    @classmethod
+    def load(cls, folder: Path, settings: Settings, facts: dict[str, int]) -> Self:
+        members = read_json(folder / _MEMBERS)
+        networks = [
+            [
+                family(member["family"]).load(folder / f"network-{design}-{number}", member["settings"], own)
+                for number, own in enumerate(member["facts"])
+            ]
+            for design, member in enumerate(members)
+        ]
+        with np.load(folder / _ARRAYS, allow_pickle=False) as arrays:
+            return cls(*words.load_words(folder), facts, dict(arrays), members, networks)
+
+
+def _margins(network: Fitted, texts: Sequence[str]) -> np.ndarray:
+    return np.log(np.maximum(network.probabilities(texts), 1e-5))
+
+
+def _splits(job: Job) -> list[splits.Split]:
+    """None if some class is too small to have rows on both sides of each."""
+    targets, groups, seed = job.train.targets, splits.repeat_groups(job.train.texts), job.settings["seed"]
+    firsts = targets[np.unique(groups, return_index=True)[1]]
+    if np.bincount(firsts, minlength=len(job.polarities)).min() < _FOLDS:
+        return []
+    share = min(job.settings["held_out"], _HELD_ROWS / len(targets))
+    if share < 2 / _FOLDS:
+        return [splits.holdout(targets, groups, min(share, 1 / _FOLDS), seed)]
+    return splits.kfold(targets, groups, _FOLDS, seed)[: round(share * _FOLDS)]
+
+
+def _member_job(job: Job, design: dict[str, Any]) -> Job:
+    """The blend's own settings go to the members that take them."""
+    shared = {name: value for name, value in job.settings.items() if name in defaults(design["model"])}
+    settings = resolve(design["model"], design["settings"] | shared)
+    return replace(job, model=design["model"], settings=settings, test=None)
+
+
+def _announce(job: Job, parts: Sequence[splits.Split]) -> None:
+    if preset(job.model)["family"] == "bert" and progress.is_shown():
+        characters = sum(map(len, job.train.texts)) * max(1, len(parts))
+        seconds = timing.measure(job).seconds(characters, job.settings["epochs"])
+        progress.say(f"Expected time on this machine: about {progress.roughly(seconds)}.")

@@ -1,0 +1,106 @@
+"""Judges claims from stored results. Each verdict has a false-alarm rate of at most 5%."""
+
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+
+from kerasenti.errors import KerasentiError
+from kerasenti.settings import shown
+from kerasenti.study.claims import EPOCH, Claim, from_table
+from kerasenti.study.results import Results, Side
+from kerasenti.study.significance import Difference
+
+HOLDS, REVERSED, UNCLEAR, UNTESTABLE = "holds", "reversed", "not distinguishable", "cannot be tested"
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`first` less `second`. The interval and p-value are corrected for the comparisons made with it."""
+
+    first: str
+    second: str
+    difference: Difference
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`decisive` is the comparison least favourable to the claim. `reason` is why there is none."""
+
+    claim: str
+    outcome: str
+    decisive: Comparison | None = None
+    comparisons: list[Comparison] = field(default_factory=list)
+    reason: str = ""
+
+
+def _corrected(results: Results, first: Side, second: Side | float, family: int) -> Difference:
+    """Bonferroni's correction, which unlike Holm's has intervals that agree with it."""
+    difference = results.difference(first, second, ALPHA / family)
+    return replace(difference, p=min(1.0, difference.p * family))
+
+
+def _sides(results: Results, factor: str) -> dict[str, Side]:
+    if factor == EPOCH:
+        reached = min((len(run.history) for run in results.runs[0].values()), default=0)
+        return {str(epoch): Side(0, epoch) for epoch in range(1, reached + 1)}
+    if factor == "model" and factor not in results.study["curves"]:
+        return {results.configurations[0]["model"]: Side(0)}
+    (series,) = results.study["curves"][factor].values()
+    return {shown(value): Side(number) for value, number in series}
+
+
+def judge(results: Results, claim: Claim) -> Verdict:
+    """A claim holds if every one of its comparisons does, and is reversed if any one is."""
+    try:
+        comparisons = _compare(results, claim)
+    except KerasentiError as obstacle:
+        return Verdict(claim.text, UNTESTABLE, reason=str(obstacle))
+    margin = claim.margin / 100
+    against = [each for each in comparisons if each.difference.high < margin]
+    doubtful = [each for each in comparisons if each.difference.low <= margin]
+    decisive = min(against or doubtful or comparisons, key=lambda each: each.difference.mean)
+    return Verdict(claim.text, REVERSED if against else UNCLEAR if doubtful else HOLDS, decisive, comparisons)
+
+
+def _compare(results: Results, claim: Claim) -> list[Comparison]:
+    if claim.untestable:
+        raise KerasentiError(claim.untestable)
+    sides = _sides(results, claim.factor)
+    if absent := [name for name in claim.named if name not in sides]:
+        raise KerasentiError(f"The study has no {claim.factor} {absent[0]}.")
+    for name in claim.named if claim.factor == "vocab_size" else ():
+        if (used := results.used(sides[name].number, "vocab_size")) and used < int(name):
+            raise KerasentiError(f"The training rows have only {used:,.0f} words.")
+    if not (pairs := claim.pairs(list(sides))):
+        raise KerasentiError(f"The study has no other {claim.factor}.")
+    quoted = (claim.quoted or 0) / 100
+    return [
+        Comparison(
+            better,
+            worse or f"the quoted {claim.quoted}",
+            _corrected(results, sides[better], sides[worse] if worse else quoted, len(pairs)),
+        )
+        for better, worse in pairs
+    ]
+
+
+def verdicts(results: Results) -> list[Verdict]:
+    return [judge(results, from_table(Claim, table)) for table in results.study["claims"]]
+
+
+def against_the_highest(results: Results) -> list[Comparison]:
+    """On each curve, the highest point against each other.
+
+    The scores chose the highest, so the correction counts every pair on the curve.
+    """
+    found, labels = [], [label for label, _ in results.labelled()]
+    for curve in results.study["curves"].values():
+        for series in curve.values():
+            whole = [number for _, number in series if results.finished(number)]
+            family = len(list(combinations(whole, 2)))
+            best, *others = sorted(whole, key=lambda number: -results.estimate(number).mean) or [0]
+            found += [
+                Comparison(labels[best], labels[other], _corrected(results, Side(best), Side(other), family))
+                for other in others
+            ]
+    return found
