@@ -7,6 +7,7 @@ import json
 import sys
 import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,42 +16,40 @@ import numpy as np
 BATCH = 128
 
 
-def slcabg(vectors: np.ndarray, length: int, dropout: float = 0.4, trainable: bool = False) -> Any:
+def build(name: str, vectors: np.ndarray, length: int, trainable: bool, dropout: float | None = None) -> Any:
+    """Any of the word networks, from stock layers with no mask. SLCABG has `window` pooling."""
     import keras
     from keras import layers
+
+    dropout = dropout or (0.5 if "cnn" in name else 0.4)
+
+    def convolve(x: Any) -> Any:
+        widths = [layers.Conv1D(128, width, padding="same", activation="relu")(x) for width in (3, 4, 5)]
+        return layers.Concatenate()(widths)
+
+    def recur(x: Any, kind: str, sequences: bool) -> Any:
+        cell = {"rnn": layers.SimpleRNN, "gru": layers.GRU, "lstm": layers.LSTM}[kind.removeprefix("bi")]
+        layer = cell(128 if "lstm" in kind else 64, return_sequences=sequences)
+        return (layers.Bidirectional(layer) if kind.startswith("bi") else layer)(x)
+
+    def attend(x: Any) -> Any:
+        scores = layers.Dense(1, use_bias=False)(layers.Dense(128, activation="tanh")(x))
+        return keras.ops.sum(layers.Softmax(axis=1)(scores) * x, axis=1)
 
     ids = keras.Input((length,), dtype="int32")
     x = layers.Embedding(*vectors.shape, weights=[vectors], trainable=trainable)(ids)
-    x = layers.Concatenate()(
-        [layers.Conv1D(128, width, padding="same", activation="relu")(x) for width in (3, 4, 5)]
-    )
-    x = layers.SpatialDropout1D(dropout)(layers.MaxPooling1D(3, strides=1, padding="same")(x))
-    x = layers.Bidirectional(layers.GRU(64, return_sequences=True))(x)
-    attention = layers.Softmax(axis=1)(
-        layers.Dense(1, use_bias=False)(layers.Dense(128, activation="tanh")(x))
-    )
-    x = layers.Dropout(dropout)(keras.ops.sum(attention * x, axis=1))
-    return compiled(ids, x)
-
-
-def bilstm_cnn(vectors: np.ndarray, length: int) -> Any:
-    import keras
-    from keras import layers
-
-    ids = keras.Input((length,), dtype="int32")
-    x = layers.Embedding(*vectors.shape, weights=[vectors])(ids)
-    x = layers.Bidirectional(layers.LSTM(128, return_sequences=True))(x)
-    x = layers.Concatenate()(
-        [layers.Conv1D(128, width, padding="same", activation="relu")(x) for width in (3, 4, 5)]
-    )
-    x = layers.Dense(128, activation="relu")(layers.GlobalMaxPooling1D()(x))
-    return compiled(ids, layers.Dropout(0.5)(x))
-
-
-def compiled(ids: Any, features: Any) -> Any:
-    import keras
-
-    model = keras.Model(ids, keras.layers.Dense(1, activation="sigmoid")(features))
+    if name == "slcabg":
+        x = layers.MaxPooling1D(3, strides=1, padding="same")(convolve(x))
+    if name in ("slcabg", "bigru-attention"):
+        x = attend(recur(layers.SpatialDropout1D(dropout)(x), "bigru", True))
+    elif name.startswith("cnn"):
+        x = (layers.GlobalMaxPooling1D() if name == "cnn" else attend)(convolve(x))
+    elif name.endswith("-cnn"):
+        x = layers.GlobalMaxPooling1D()(convolve(recur(x, name.removesuffix("-cnn"), True)))
+        x = layers.Dense(128, activation="relu")(x)
+    else:
+        x = recur(layers.SpatialDropout1D(dropout)(x), name, False)
+    model = keras.Model(ids, layers.Dense(1, activation="sigmoid")(layers.Dropout(dropout)(x)))
     model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
     return model
 
@@ -60,7 +59,7 @@ def padded(documents: list[list[str]], words: list[str], length: int) -> np.ndar
 
     ids = {word: number for number, word in enumerate(words, 2)}
     rows = [[ids.get(word, 1) for word in document] for document in documents]
-    return keras.utils.pad_sequences(rows, length, padding="post", truncating="post")
+    return keras.utils.pad_sequences(rows, length, truncating="post")
 
 
 def commonest(documents: list[list[str]], size: int) -> list[str]:
@@ -76,7 +75,7 @@ def random_vectors(words: list[str], width: int) -> np.ndarray:
 def train(data: dict[str, Any], network: str, length: int, width: int, steps: int) -> dict[str, float]:
     """Reviews a second, once compiled. With fixed padding, every step costs the same."""
     words = commonest(data["documents"], 35_000)
-    model = {"slcabg": slcabg, "bilstm-cnn": bilstm_cnn}[network](random_vectors(words, width), length)
+    model = build(network, random_vectors(words, width), length, network != "slcabg")
     rows = np.random.default_rng(0).integers(len(data["documents"]), size=steps * BATCH)
     x, y = padded([data["documents"][row] for row in rows], words, length), np.array(data["targets"])[rows]
     model.fit(x[:BATCH], y[:BATCH], batch_size=BATCH, verbose=0)
@@ -104,7 +103,8 @@ def sweep(data: dict[str, Any], points: list[list[float]], epochs: int, out: str
         length = round(np.mean([len(documents[row]) for row in fit]))
         for size, dropout in points:
             words = commonest([documents[row] for row in fit], int(size))
-            model, x = slcabg(random_vectors(words, 768), length, dropout), padded(documents, words, length)
+            model = build("slcabg", random_vectors(words, 768), length, False, dropout)
+            x = padded(documents, words, length)
             run = model.fit(x[fit], y[fit], BATCH, epochs, verbose=0, validation_data=(x[test], y[test]))
             scores.append(run.history["val_accuracy"][-1])
     means = np.reshape(scores, (3, -1)).mean(axis=0)
@@ -115,18 +115,18 @@ def sweep(data: dict[str, Any], points: list[list[float]], epochs: int, out: str
     return {"accuracy": float(means.mean())}
 
 
-def accuracy(data: dict[str, Any], network: str, length: int, width: int, epochs: int) -> dict[str, Any]:
+def accuracy(
+    data: dict[str, Any], networks: list[str], length: int, width: int, epochs: int
+) -> dict[str, Any]:
     """Test accuracy on the given folds, from the given vectors' starting point: random, and trained."""
     import keras
 
     y, scores = np.array(data["targets"]), []
-    for fit, test in data["folds"]:
+    for network, (fit, test) in product(networks, data["folds"]):
         keras.utils.set_random_seed(0)
         words = commonest([data["documents"][row] for row in fit], 35_000)
         vectors, x = random_vectors(words, width), padded(data["documents"], words, length)
-        model = (
-            slcabg(vectors, length, trainable=True) if network == "slcabg" else bilstm_cnn(vectors, length)
-        )
+        model = build(network, vectors, length, True)
         model.fit(x[fit], y[fit], BATCH, epochs, verbose=0)
         scores.append(model.evaluate(x[test], y[test], BATCH, verbose=0)[1])
     return {"scores": scores}

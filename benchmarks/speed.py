@@ -21,7 +21,7 @@ from measuring import Measured, command, job
 from kerasenti import load_corpus
 from kerasenti.datasets import splits
 from kerasenti.estimators.words import make_tokenizer
-from kerasenti.settings import resolve
+from kerasenti.settings import model_names, preset, resolve
 
 LARGE, SMALL = "online-shopping", "cars"
 # The SLCABG paper's cleaning. Random vectors cost the same to train on as BERT's or CBOW's.
@@ -146,9 +146,13 @@ def rates(folder: Path) -> Lines:
         yield f"{settings['model']}, {rows.name}: {rate(ours)}"
 
 
-def sweep(folder: Path) -> Lines:
+def large_sweep(folder: Path) -> Lines:
+    return sweep(folder, None)
+
+
+def sweep(folder: Path, size: int | None = 12_000) -> Lines:
     rows, sizes, dropouts = (
-        Rows(folder, LARGE, 12_000),
+        Rows(folder, LARGE, size),
         [2000, 4000, 6000, 8000, 10000, 12000],
         [0.1, 0.2, 0.3, 0.5, 0.6, 0.7],
     )
@@ -176,7 +180,13 @@ def sweep(folder: Path) -> Lines:
 
 def predict(folder: Path) -> Lines:
     rows, model, out = Rows(folder, LARGE), folder / "model", folder / "out.csv"
-    command("train", rows.csv, "--out", model, settings={"stopwords": "stopwords-yang", "epochs": 1})
+    command(
+        "train",
+        rows.csv,
+        "--out",
+        model,
+        settings={"model": "slcabg", "stopwords": "stopwords-yang", "epochs": 1},
+    )
     plain = job("plain", "snownlp", rows.json, rows=3000)
     yield f"SnowNLP: {rate(plain)}"
     for count in (1000, 100_000, 1_000_000):
@@ -239,28 +249,37 @@ def memory(folder: Path) -> Lines:
 
 def accuracy(folder: Path) -> Lines:
     """The same three folds, words, length and epochs. No lexicon weights, and no averaging of weights."""
-    rows = Rows(folder, SMALL, 6000)
-    shared = {
-        "lexicon": "none",
-        "max_length": 40,
-        "embedding_dim": 64,
-        "epochs": 4,
-        "train_embedding": True,
-        "average_weights": False,
-    }
-    for settings in (SLCABG | shared, BILSTM_CNN | shared):
-        file = study_file(folder / "twin.toml", rows.csv, settings)
-        ours = job("ours", "study", rows.json, file=file, out=folder / "twin")
-        plain = job("plain", "accuracy", rows.json, network=settings["model"], length=40, width=64, epochs=4)
-        ours, plain = (
-            f"{mean(s):.1%} (s.d. {stdev(s):.1%})" for s in (ours.result["scores"], plain.result["scores"])
-        )
-        yield f"{settings['model']}, {rows.name}: ours {ours}, plain {plain}"
+    rows = Rows(folder, SMALL, 4500)
+    names = [name for name in model_names() if preset(name)["family"] == "words"]
+    shared = {"lexicon": "none", "max_length": 20, "embedding_dim": 64, "epochs": 4, "train_embedding": True}
+    settings = SLCABG | shared | {"average_weights": False}
+    file = study_file(folder / "twin.toml", rows.csv, settings, tables=f"[sweep]\nmodel = {names}")
+    ours = job("ours", "study", rows.json, file=file, out=folder / "twin").result["scores"]
+    plain = job("plain", "accuracy", rows.json, networks=names, length=20, width=64, epochs=4).result[
+        "scores"
+    ]
+    yield rows.name
+    for number, name in enumerate(names):
+        folds = [side[3 * number : 3 * number + 3] for side in (ours, plain)]
+        yield "  {}: ours {}, plain {}".format(name, *(f"{mean(s):.1%} (s.d. {stdev(s):.1%})" for s in folds))
 
 
 BENCHMARKS = {
     f.__name__: f
-    for f in (start, slcabg, bilstm_cnn, bert, svm, predict, sweep, scale, memory, accuracy, rates)
+    for f in (
+        start,
+        slcabg,
+        bilstm_cnn,
+        bert,
+        svm,
+        predict,
+        sweep,
+        large_sweep,
+        scale,
+        memory,
+        accuracy,
+        rates,
+    )
 }
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from kerasenti.errors import KerasentiError, unknown
 Settings = dict[str, Any]
 Builder = Callable[..., Any]
 
-DEFAULT_MODEL = "slcabg"
+DEFAULT_MODEL = "fast"
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def test_a_network_reloads_in_a_new_process_whatever_words_another_model_added(t
     """Also with its lexicon gone, its folder moved and named in Chinese, and a locale that is not UTF-8."""
     for name, words in {"own": "很失望,-5", "other": "屏幕很,3\n推荐的电池,4"}.items():
         (tmp_path / "lexicon.txt").write_text(words, encoding="utf-8")
-        settings = samples.SMALL | {"epochs": 1} if name == "own" else {"model": "lexicon"}
+        settings = samples.SMALL | {"model": "slcabg", "epochs": 1} if name == "own" else {"model": "lexicon"}
         SentimentClassifier(lexicon=tmp_path / "lexicon.txt", **settings).fit(*samples.reviews()).save(
             tmp_path / name
         )

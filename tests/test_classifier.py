@@ -11,9 +11,9 @@ from sklearn.utils import estimator_html_repr
 
 from kerasenti import KerasentiError, SentimentClassifier, evaluate
 from kerasenti.datasets import Corpus
-from kerasenti.settings import model_names, parse_value, preset, resolve
+from kerasenti.settings import defaults, model_names, parse_value, preset, resolve
 
-WITHOUT_BERT = [name for name in model_names() if preset(name)["family"] != "bert"]
+WITHOUT_BERT = [name for name in model_names() if "tuned_layers" not in defaults(name)]
 
 
 def small(model, **settings):
@@ -35,7 +35,7 @@ def test_every_model_learns_from_a_sorted_file_and_copes_with_awkward_text(model
     assert fitted.predict([]).shape == (0,)
 
 
-@pytest.mark.parametrize("model", ["slcabg", "svm", "nb", "knn", "rf"])
+@pytest.mark.parametrize("model", ["fast", "slcabg", "svm", "nb", "knn", "rf"])
 def test_default_settings_fit_a_corpus_smaller_than_one_batch(model):
     texts, labels = samples.reviews({"negative": 3, "positive": 4})
     assert SentimentClassifier(model).fit(texts, labels).predict(texts).tolist() == labels
@@ -49,7 +49,7 @@ def test_a_validation_set_smaller_than_one_batch_is_kept_out_of_the_vocabulary()
     assert sum(word.startswith("id") for word in fitted.fitted_.vocabulary.words) == 198
 
 
-@pytest.mark.parametrize("model", ["slcabg", "svm"])
+@pytest.mark.parametrize("model", ["fast", "slcabg", "svm"])
 def test_default_settings_find_the_rare_class_at_95_to_5(model):
     fitted = SentimentClassifier(model).fit(*samples.reviews({"negative": 20, "positive": 380}))
     texts, labels = samples.reviews({"negative": 50, "positive": 50}, seed=1)

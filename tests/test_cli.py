@@ -40,7 +40,7 @@ def test_train_then_evaluate(tmp_path, command, monkeypatch):
         json.loads(printed).items()
         >= {"rows": 120, "accuracy": 1, "f1": 1, "confusion": [[60, 0], [0, 60]]}.items()
     )
-    assert "true \\ predicted" in command("evaluate", "评论-slcabg", "评论.csv")[1]
+    assert "true \\ predicted" in command("evaluate", "评论-fast", "评论.csv")[1]
 
 
 def test_train_refuses_to_replace_a_folder_before_it_trains(tmp_path, command):

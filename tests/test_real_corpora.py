@@ -19,11 +19,15 @@ def test_chnsenticorp_is_scored_with_and_without_its_leaked_rows():
 def test_slcabg_trains_with_the_papers_lexicon_and_stop_words():
     corpus = load_corpus("cars")
     settings = {"lexicon": "dutir", "stopwords": "stopwords-yang", "chinese_only": True, "epochs": 3}
-    model = train(corpus.subset(range(3000)), **settings)
+    model = train(corpus.subset(range(3000)), "slcabg", **settings)
     assert evaluate(model, corpus.subset(range(3000, 4000)))["accuracy"] > 0.8
     assert {word.text: word.lexicon_weight for word in model.explain("脏乱的车").words}["脏乱"] == -7
 
 
 @pytest.mark.slow
-def test_negation_turns_the_default_models_verdict():
-    assert train("online-shopping").predict(["我很高兴", "我很不高兴"]).tolist() == ["positive", "negative"]
+@pytest.mark.parametrize("model", ["fast", "slcabg"])
+def test_negation_turns_the_verdict(model):
+    assert train("online-shopping", model).predict(["我很高兴", "我很不高兴"]).tolist() == [
+        "positive",
+        "negative",
+    ]

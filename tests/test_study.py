@@ -69,7 +69,7 @@ def test_a_study_writes_results_figures_tables_and_a_page(finished):
         assert (results.folder / f"{name}.pdf").read_bytes().startswith(b"%PDF")
     assert "| svm |" in (results.folder / "sweep-model.md").read_text(encoding="utf-8")
     page = (results.folder / "report.html").read_text(encoding="utf-8")
-    assert page.count('src="data:image/png') == page.count("src=") == 5
+    assert page.count('src="data:image/png') == page.count("src=") == 6
     assert "&lt;b&gt;差" in page
     assert "<b>" not in page
 

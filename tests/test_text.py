@@ -57,7 +57,7 @@ def test_only_white_space_is_lost(text):
 
 
 def test_vocabulary_ranks_by_frequency():
-    vocabulary = Vocabulary.fit([["乙", "甲", "甲"], ["丙", "甲", "丙", "丁"]], size=3)
+    vocabulary = Vocabulary.fit([["乙", "甲", "甲"], ["丙", "甲", "丙", "丁", "乙", "丙", "甲"]], size=3)
     assert vocabulary.words == ["甲", "丙", "乙"]
     assert vocabulary.encode(["乙", "丁", "甲"]).tolist() == [4, UNKNOWN, 2]
     assert vocabulary.encode([]).tolist() == [UNKNOWN] != [PADDING]

@@ -28,8 +28,9 @@ class Replication:
         folder = recipe_folder(paper)
         self.name, self.scale, self.paper = folder.resolve().name, scale, Paper.read(folder)
         self.studies = {name: Study.load(folder / f"{name}.toml", scale) for name in self.paper.studies}
-        for name in self.paper.takes_corpus if corpus else ():
-            self.studies[name] = replace(self.studies[name], corpus=corpus, corpus_note="", **reading)
+        if corpus:
+            for name in self.paper.takes_corpus:
+                self.studies[name] = replace(self.studies[name], corpus=corpus, corpus_note="", **reading)
 
     def folder(self, out: str | Path | None = None) -> Path:
         """By default, a trial never shares a folder with the standard results."""

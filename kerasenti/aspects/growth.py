@@ -14,6 +14,7 @@ from kerasenti.text.rules import DEGREE
 
 _ROUNDS = 3
 _WEIGHT = 0.5  # Half a seed word's.
+_EVIDENCE = 2.0  # Standard errors from neutral.
 _MIN_GRADED = 2
 _MIN_GRADED_SHARE = 0.1
 
@@ -37,7 +38,7 @@ def grow(reviews: Sequence[Sequence[Clause]], seeds: Seeds) -> dict[str, Lexicon
         found = [
             (key, word, weight)
             for key in documents
-            for word, weight in induce_lexicon(documents[key], signs[key]).items()
+            for word, weight in induce_lexicon(documents[key], signs[key], _EVIDENCE).items()
             if word in candidates and word not in lexicons[key]
         ]
         if not found:

@@ -39,7 +39,7 @@ class Pretrained:
 
     @classmethod
     def find(cls, name: str) -> "Pretrained":
-        """A local folder, or a model in the mirror or on Hugging Face. Once downloaded, no network is used."""
+        """A local folder, or a model in the mirror or on Hugging Face, which is downloaded only once."""
         if Path(name).is_dir():
             folder = Path(name)
         elif (mirror := os.environ.get("KERASENTI_MIRROR")) and _whole(

@@ -33,7 +33,10 @@ class Rows:
 
 @dataclass(frozen=True)
 class Job:
-    """One fit. `polarities` has -1, 0 or 1 per class. Nothing may be learned or chosen from `test`."""
+    """One fit. `polarities` has -1, 0 or 1 per class. Nothing may be learned or chosen from `test`.
+
+    `vector_texts` take the training rows' place in training word vectors, so that a blend's fits share them.
+    """
 
     model: str | Builder
     settings: Settings
@@ -41,6 +44,7 @@ class Job:
     train: Rows
     validation: Rows | None = None
     test: Rows | None = None
+    vector_texts: Sequence[str] = ()
 
     @property
     def parts(self) -> dict[str, Rows]:

@@ -86,8 +86,7 @@ class Blend(Fitted):
         copies, margins = [], [np.empty((0, len(job.polarities)))]
         for number, (kept, held) in enumerate(parts or [(np.arange(len(job.train.texts)), np.empty(0, int))]):
             progress.say(f"Network {len(self.networks) + 1}, copy {number + 1} of {len(parts) or 1}.")
-            settings = job.settings | {"seed": (job.settings["seed"] + number) % 2**31}
-            own = replace(job, settings=settings, train=job.train.take(kept))
+            own = replace(job, train=job.train.take(kept), vector_texts=job.train.texts)
             copies.append(family(preset(job.model)["family"]).fit(own))
             if len(held):
                 margins.append(_margins(copies[-1], job.train.take(held).texts))

@@ -59,6 +59,7 @@ def fit_words(job: Job) -> tuple[Tokenizer, Lexicon, Documents]:
 def fit_vectors(job: Job, tokenizer: Tokenizer, documents: Documents) -> tuple[Vocabulary, np.ndarray]:
     """The thesaurus and its vectors. Unlabelled text that repeats any row of the job is left out."""
     vocabulary = Vocabulary.fit(documents, job.settings["vocab_size"])
+    documents = tokenizer.tokenize(job.vector_texts) or documents
     if job.settings["unlabelled"] and job.settings["embedding"] in ("cbow", "skipgram"):
         ours = {repeat_key(text) for rows in job.parts.values() for text in rows.texts}
         extra = (text for source in job.settings["unlabelled"] for text in stream_texts(source))

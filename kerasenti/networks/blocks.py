@@ -8,7 +8,7 @@ from kerasenti.errors import unknown
 from kerasenti.layers import AttentionPooling, DistinctWords, ParallelConvolution, WordEmbedding
 from kerasenti.layers.recurrent import GRU, LSTM, SimpleRNN
 
-_CELLS = {"rnn": SimpleRNN, "gru": GRU, "lstm": LSTM}
+_CELLS: dict[str, Any] = {"rnn": SimpleRNN, "gru": GRU, "lstm": LSTM}
 
 
 def word_inputs() -> tuple[Tensor, Tensor]:

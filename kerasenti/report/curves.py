@@ -14,7 +14,7 @@ from kerasenti.report.factors import Point, points, title
 from kerasenti.report.style import COLOURS, GREY, MARKERS
 from kerasenti.study.results import Results, across_folds
 
-_THEIRS: dict[str, Any] = {"color": COLOURS[1], "marker": "D", "markersize": 5, "markerfacecolor": "white"}
+_THEIRS: dict[str, Any] = {"marker": "D", "markersize": 5, "markerfacecolor": "white"}
 _INSIDE: dict[str, Any] = {"textcoords": "offset points", "bbox": {"fc": "white", "ec": "none", "pad": 1}}
 
 
@@ -63,7 +63,11 @@ def _curve(axes: Axes, results: Results, factor: str, lines: dict[str, list[Poin
                 axes.plot([place] * len(folds), folds, ".", color=GREY, alpha=0.5, markersize=4, zorder=1)
     if published := {float(x): y for x, y in _published(results, factor).items() if x[0].isdigit()}:
         axes.plot(
-            *zip(*sorted(published.items()), strict=True), ":", label=results.published.label, **_THEIRS
+            *zip(*sorted(published.items()), strict=True),
+            ":",
+            label=results.published.label,
+            color=COLOURS[1],
+            **_THEIRS,
         )
     if min(ticks) > 0 and max(ticks) / min(ticks) >= 12:
         axes.set_xscale("log")
@@ -112,7 +116,15 @@ def _bars(axes: Axes, results: Results, factor: str, lines: dict[str, list[Point
             axes.bar_label(bars, values, padding=3, fontsize=8)
     if published:
         rows = [names.index(name) for name in published]
-        axes.plot(list(published.values()), rows, ls="", label=results.published.label, zorder=5, **_THEIRS)
+        axes.plot(
+            list(published.values()),
+            rows,
+            ls="",
+            label=results.published.label,
+            color=COLOURS[1],
+            zorder=5,
+            **_THEIRS,
+        )
     axes.set_yticks(range(len(names)), names)
     axes.invert_yaxis()
     axes.set(xlabel=f"Test accuracy (%), from the largest class's share ({base:.1f})", ylabel=title(factor))
@@ -158,9 +170,9 @@ def plot_epochs(axes: Axes, results: Results, chosen: Sequence[tuple[str, int]],
                 )
         peak = results.published.values.get(results.configurations[number]["model"], {})
         if measure == "accuracy" and "epoch" in peak:
-            axes.plot(peak["epoch"], peak["accuracy"], **_THEIRS | {"color": colour})
+            axes.plot(peak["epoch"], peak["accuracy"], color=colour, **_THEIRS)
     if measure == "accuracy" and any("epoch" in peak for peak in results.published.values.values()):
-        axes.plot([], [], ls="", label="Published peak", **_THEIRS | {"color": GREY})
+        axes.plot([], [], ls="", label="Published peak", color=GREY, **_THEIRS)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set(xlabel="Epoch", ylabel="Accuracy (%)" if measure == "accuracy" else "Cross-entropy loss")
     axes.grid(axis="y")

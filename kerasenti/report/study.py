@@ -1,12 +1,8 @@
 """A study's report: `results.csv`, figures, tables and the page that gathers them."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kerasenti.datasets import write_table
 from kerasenti.digests import digest

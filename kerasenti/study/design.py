@@ -10,9 +10,12 @@ from typing import Any
 import cloudpickle
 
 from kerasenti.errors import KerasentiError
-from kerasenti.settings import DEFAULT_MODEL, Builder, Settings, defaults, model_name, resolve, shown
+from kerasenti.settings import Builder, Settings, defaults, model_name, resolve, shown
 
 MAX_CONFIGURATIONS = 1000
+
+# Not that of `train`, which has nothing to sweep.
+_DEFAULT_MODEL = "slcabg"
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Design:
         self.configurations: list[Configuration] = []
         self.labels: list[str] = []
         self.curves: dict[str, dict[str, list[tuple[Any, int]]]] = {}
-        self._base = {"model": DEFAULT_MODEL, **settings}
+        self._base = {"model": _DEFAULT_MODEL, **settings}
 
         for values in itertools.product(*grid.values()):
             point = dict(zip(grid, values, strict=True))

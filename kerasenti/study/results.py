@@ -35,6 +35,9 @@ class Side:
     number: int
     epoch: int | None = None
 
+    def accuracy(self, run: store.Run) -> float:
+        return run.history[self.epoch - 1]["test_accuracy"] if self.epoch else float(run.right.mean())
+
 
 def across_folds(values: np.ndarray | list[float]) -> Estimate:
     """Student's interval. Folds share training rows, so it shows spread and is not a test."""
@@ -124,12 +127,7 @@ class Results:
             if isinstance(second, Side):
                 return significance.mcnemar(runs[0][0].right, runs[1][0].right, alpha)
             return significance.binomial(runs[0][0].right, second, alpha)
-        ours, *theirs = (
-            np.array(
-                [r.history[side.epoch - 1]["test_accuracy"] if side.epoch else r.right.mean() for r in rs]
-            )
-            for side, rs in zip(sides, runs, strict=True)
-        )
+        ours, *theirs = (np.array(list(map(s.accuracy, own))) for s, own in zip(sides, runs, strict=True))
         test = significance.five_by_two_f if self.study["protocol"] == "5x2" else significance.corrected_t
         return test(ours - (theirs[0] if theirs else second), len(runs[0][0].rows), alpha)
 
@@ -148,7 +146,7 @@ class Results:
         )
 
     def scores(self, run: store.Run) -> dict[str, float]:
-        """Under the official and leaky protocols, also the scores without the test rows that occur in training."""
+        """Where test rows may occur in training, also the scores without those."""
         scores = metrics.scores(self.confusion(run))
         if self.may_leak and not run.seen.all():
             scores |= {
