@@ -3,7 +3,7 @@
 A variable that the user has set is never overridden.
 """
 
-import ctypes
+import gc
 import os
 import platform
 import sys
@@ -29,22 +29,25 @@ def _native_stderr_closed() -> Iterator[None]:
         os.close(sink)
 
 
-def _keep_freed_memory() -> None:
-    """glibc hands each step's tensors back to the system, and faulting them in again takes a sixth of it."""
-    if platform.libc_ver()[0] == "glibc" and not any(n.startswith(("MALLOC_", "GLIBC_")) for n in os.environ):
-        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
-        for option, megabytes in ((trim_threshold, 512), (top_pad, 256), (mmap_threshold, 32)):
-            ctypes.CDLL(None).mallopt(option, megabytes << 20)
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Importing makes a million objects and no garbage, and searching them takes a fifth of the time."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
-_keep_freed_memory()
 _quiet = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "3"
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 if platform.machine().lower() in ("x86_64", "amd64"):
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
-with _native_stderr_closed() if _quiet else nullcontext():
+with _native_stderr_closed() if _quiet else nullcontext(), _collector_paused():
     import keras
     from keras import ops
 

@@ -1,5 +1,6 @@
 """Accuracy, precision, recall, F1 and loss, as the papers define them."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,12 @@ def log_loss(true: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | 
     """Mean cross-entropy. The last axis of `probabilities` runs over the classes."""
     chosen = np.take_along_axis(probabilities, true[..., None], axis=-1)[..., 0]
     return float(np.average(-np.log(np.maximum(chosen, 1e-7)), weights=weights))
+
+
+def kept_epoch(history: Sequence[Mapping[str, float]]) -> int:
+    """The epoch, from 1, with the lowest validation loss, or else the last."""
+    losses = [record["validation_loss"] for record in history if "validation_loss" in record]
+    return int(np.argmin(losses)) + 1 if losses else len(history)
 
 
 def reliability(true: np.ndarray, probabilities: np.ndarray, bins: int = 10) -> np.ndarray:

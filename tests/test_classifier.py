@@ -11,6 +11,7 @@ from sklearn.utils import estimator_html_repr
 
 from kerasenti import KerasentiError, SentimentClassifier, evaluate
 from kerasenti.datasets import Corpus
+from kerasenti.metrics import kept_epoch
 from kerasenti.settings import defaults, model_names, parse_value, preset, resolve
 
 WITHOUT_BERT = [name for name in model_names() if "tuned_layers" not in defaults(name)]
@@ -217,3 +218,11 @@ def test_explanations(model, settings, attends):
     )
     assert sum(word.attention or 0 for word in words.values()) == pytest.approx(float(attends), abs=1e-5)
     assert [len(fitted.explain(text).words) for text in samples.AWKWARD[:2]] == [0, 0]
+
+
+def test_test_rows_are_scored_by_the_epoch_that_is_kept():
+    texts, labels = samples.reviews({"negative": 110, "positive": 110})
+    test = samples.reviews(seed=1)
+    fitted = small("cnn", validation=0.2, epochs=8).fit(texts, labels[::2] * 2, test=test)
+    assert kept_epoch(fitted.history_) < len(fitted.history_)
+    np.testing.assert_allclose(fitted.test_probabilities_, fitted.predict_proba(test[0]), atol=1e-6)

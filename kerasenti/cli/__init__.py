@@ -1,5 +1,7 @@
 """The `kerasenti` command: arguments and printing. Each command imports what it needs when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -36,6 +38,7 @@ app.add_typer(listings.corpus_app, name="corpus")
 
 def main() -> None:
     """A user's mistake exits with status 2 and one message."""
+    atexit.register(gc.freeze)  # Python would otherwise spend a second on garbage as it exits.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(

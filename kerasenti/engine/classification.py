@@ -25,13 +25,14 @@ class Examples:
 class Classification(Objective):
     """Learns `parts["train"]`, and scores the other parts after each epoch.
 
-    A "test" part is only recorded.
+    A "test" part is only recorded: `tested` has its probabilities after each epoch.
     """
 
     def __init__(
         self, forward: Forward, parts: Mapping[str, Examples], batch_size: int, max_tokens: int = BATCH_TOKENS
     ) -> None:
         self._forward, self._parts, self._max_tokens = forward, parts, max_tokens
+        self.tested: list[np.ndarray] = []
         self._train, self._size = parts["train"], batch_size
         self.lengths, self._total_weight = self._train.data.lengths, float(self._train.weights.sum())
 
@@ -67,6 +68,7 @@ class Classification(Objective):
         for name, part in self._parts.items():
             if name != "train":
                 predicted = probabilities(self._forward, part.data, self._max_tokens)
+                self.tested += [predicted] * (name == "test")
                 scores[f"{name}_loss"] = log_loss(part.targets, predicted, part.weights)
                 scores[f"{name}_accuracy"] = float((predicted.argmax(-1) == part.targets).mean())
         return scores

@@ -17,6 +17,7 @@ from kerasenti.engine.batches import MAX_TOKENS, like_length
 from kerasenti.engine.steps import AdamStep
 from kerasenti.errors import KerasentiError
 from kerasenti.files import replacing
+from kerasenti.metrics import kept_epoch
 from kerasenti.paths import cache_dir
 
 History = list[dict[str, float]]
@@ -84,9 +85,8 @@ def run_epochs(
     )
     with progress.bar("Training", epochs - len(state.history)) as advance:
         for epoch in range(len(state.history), epochs):
-            if state.steps >= _STEPS_BEFORE_STOPPING and state.epochs_since_best >= settings.get(
-                "patience", 1
-            ):
+            patience = settings.get("patience", 1)
+            if state.steps >= _STEPS_BEFORE_STOPPING and state.epochs_since_best >= patience:
                 break
             rng = np.random.default_rng([settings["seed"], epoch])
             batches = like_length(objective.lengths, settings["batch_size"], rng, max_tokens)
@@ -159,8 +159,7 @@ class _State:
 
     @property
     def epochs_since_best(self) -> int:
-        losses = [record["validation_loss"] for record in self.history if "validation_loss" in record]
-        return len(losses) - 1 - int(np.argmin(losses)) if losses else 0
+        return len(self.history) - kept_epoch(self.history)
 
     def finish_epoch(self, record: dict[str, float], weights: list[np.ndarray]) -> None:
         self.history.append(record)

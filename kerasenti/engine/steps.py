@@ -1,4 +1,4 @@
-"""The only backend-specific code: one compiled forward pass and one compiled training step.
+"""For each backend, one compiled forward pass and one compiled training step.
 
 On TensorFlow each is traced once, for any batch size and length. JAX compiles once per shape.
 """

@@ -87,6 +87,7 @@ class Fitted(ABC):
     lexicon: Lexicon
     facts: dict[str, int]
     history: Sequence[dict[str, float]] = ()
+    tested: np.ndarray | None = None
 
     @classmethod
     @abstractmethod
@@ -104,8 +105,8 @@ class Fitted(ABC):
     def load(cls, folder: Path, settings: Settings, facts: dict[str, int]) -> Self: ...
 
     def test_probabilities(self, job: Job) -> np.ndarray:
-        """`probabilities` of the job's test rows, which a family may already have to hand."""
-        return self.probabilities(job.parts["test"].texts)
+        """`probabilities` of the job's test rows, which a family may already have in `tested`."""
+        return self.probabilities(job.parts["test"].texts) if self.tested is None else self.tested
 
     def effects(self, pieces: list[str], places: Sequence[int]) -> np.ndarray:
         """For each place, the probabilities of the whole text less those without that piece."""

@@ -36,7 +36,6 @@ class BertNetwork(Fitted):
     ) -> None:
         self.pieces, self._network, self.facts = pieces, cache(network), facts
         self.tokenizer, self.lexicon = Tokenizer(strip_html=settings["strip_html"]), {}
-        self._tested = np.empty(0)
 
     @property
     def network(self) -> keras.Model:
@@ -86,15 +85,12 @@ class BertNetwork(Fitted):
                 resume=resume_file(job.model, settings, pretrained.fingerprint, parts),
             )
             if job.test:
-                model._tested = probabilities(forward, data["test"], _BATCH_TOKENS)
+                model.tested = probabilities(forward, data["test"], _BATCH_TOKENS)
         return model
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         data = Sequences.of(self.pieces.encode(texts, self.facts["max_length"]))
         return probabilities(self._forward, data, _BATCH_TOKENS)
-
-    def test_probabilities(self, job: Job) -> np.ndarray:
-        return self._tested
 
     def attention(self, text: str) -> np.ndarray | None:
         """A word has the attention of the word pieces that start in it."""

@@ -17,6 +17,7 @@ from kerasenti.engine.steps import Forward
 from kerasenti.estimators import neural, words
 from kerasenti.estimators.base import Fitted, Job
 from kerasenti.layers import WordEmbedding
+from kerasenti.metrics import kept_epoch
 from kerasenti.settings import Settings
 from kerasenti.text import Lexicon, Tokenizer, Vocabulary
 
@@ -57,6 +58,8 @@ class WordNetwork(Fitted):
         }
         objective = Classification(model._forward, neural.examples(job, data), settings["batch_size"])
         model.history = run_epochs(network, objective, settings)
+        if job.test:
+            model.tested = objective.tested[kept_epoch(model.history) - 1]
         return model
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from textwrap import fill
 
 import matplotlib
 from cycler import cycler
@@ -17,6 +18,8 @@ from kerasenti.files import replacing
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933"]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "<", ">"]
 GREY = "#555555"
+
+_CHARACTERS_PER_INCH = 18
 
 
 @cache
@@ -55,7 +58,13 @@ def styled() -> Iterator[None]:
 
 def add_source(figure: Figure, line: str) -> None:
     """A footnote that says what the figure was measured on."""
-    figure.supxlabel(line, fontsize=7, color=GREY, x=0.01, ha="left", wrap=True)
+    figure.supxlabel(
+        fill(line, int(figure.get_figwidth() * _CHARACTERS_PER_INCH)),
+        fontsize=7,
+        color=GREY,
+        x=0.01,
+        ha="left",
+    )
 
 
 def save(figure: Figure, stem: Path) -> list[Path]:

@@ -43,8 +43,13 @@ def beside_published(table: Table, values: Sequence[str], published: Published) 
     named = list(zip(values, rows, strict=True))
     named += [(name, [name] + [""] * (len(header) - 1)) for name in published.values if name not in values]
     return [header + [f"Published {score.replace('f1', 'F1')}" for score in scores]] + [
-        row + [str(published.values.get(name, {}).get(score, "")) for score in scores] for name, row in named
+        row + [_printed(published.values.get(name, {}).get(score), score) for score in scores]
+        for name, row in named
     ]
+
+
+def _printed(figure: float | None, score: str) -> str:
+    return "" if figure is None else f"{figure:.{0 if score == 'epoch' else 2}f}"
 
 
 def write(stem: Path, table: Table, caption: str) -> list[Path]:

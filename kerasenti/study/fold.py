@@ -12,6 +12,7 @@ import numpy as np
 from kerasenti import progress
 from kerasenti.datasets import class_order
 from kerasenti.estimators import inputs
+from kerasenti.metrics import kept_epoch
 from kerasenti.study.design import Configuration
 from kerasenti.study.store import Run
 
@@ -35,8 +36,7 @@ def run_fold(task: Task, texts: Sequence[str], labels: Sequence[str], verbose: b
             model = SentimentClassifier(task.configuration.model, **task.configuration.settings)
             model.fit(*train, test=test)
         order, trained_on = class_order(labels), set(train[0])
-        losses = [record["validation_loss"] for record in model.history_ if "validation_loss" in record]
-        epochs = int(np.argmin(losses)) + 1 if losses else len(model.history_)
+        epochs = kept_epoch(model.history_)
         return Run(
             task.test.astype(np.int32),
             inputs.numbered(test[1], order).astype(np.int8),
