@@ -8,6 +8,7 @@ As for cuDNN, the mask must be false only at the end of a row. Outputs at paddin
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from kerasenti.backend import ON_GPU, ON_TENSORFLOW, Tensor, keras, ops
@@ -77,6 +78,18 @@ def _scan(
     return run(inputs, kernels, biases)
 
 
+@cache
+def _traced_scan(kind: Any, units: int, gate_count: int, activation: Any, gate: Any) -> Callable[..., Tensor]:
+    """Shared by all layers alike. TensorFlow keeps a custom gradient's graph for good, and were that a
+    network's own, a study would keep every run's weights."""
+    import tensorflow as tf
+
+    shapes = (None, None, units), (units, units), (1, units)
+    signature = [tf.TensorSpec((None, None, 1)), *([tf.TensorSpec(shape)] * gate_count for shape in shapes)]
+    gates = partial(kind.gates, activation=activation, gate=gate)
+    return tf.function(partial(_scan, gates, kind.state_count), signature, autograph=False)
+
+
 def _call(layer: Any, sequences: Tensor, mask: Tensor) -> Tensor:
     cell, (batch, steps) = layer.cell, ops.shape(mask)
 
@@ -92,7 +105,9 @@ def _call(layer: Any, sequences: Tensor, mask: Tensor) -> Tensor:
         inputs = [each + own for each, own in zip(inputs, by_gate(bias[:1]), strict=True)]
     inputs = [ops.reshape(each, (steps, batch, layer.units)) for each in inputs]
     weights = by_gate(cell.recurrent_kernel), by_gate(bias[-1:])
-    outputs = _scan(layer.gates, layer.state_count, ops.expand_dims(live, -1), inputs, *weights)
+    gate = getattr(cell, "recurrent_activation", None)
+    scan = _traced_scan(type(layer), layer.units, len(inputs), cell.activation, gate)
+    outputs = scan(ops.expand_dims(live, -1), inputs, *weights)
     if layer.return_sequences:
         return ops.transpose(outputs, (1, 0, 2))
     if layer.go_backwards:
@@ -128,15 +143,17 @@ class _FasterOnCpu:
 
 @keras.saving.register_keras_serializable("kerasenti")
 class SimpleRNN(_FasterOnCpu, keras.layers.SimpleRNN):
-    def gates(self, own: Tensors, recurrent: Tensors, states: Tensors) -> Tensors:
-        return [self.activation(own[0] + recurrent[0])]
+    @staticmethod
+    def gates(own: Tensors, recurrent: Tensors, states: Tensors, activation: Any, gate: Any) -> Tensors:
+        return [activation(own[0] + recurrent[0])]
 
 
 @keras.saving.register_keras_serializable("kerasenti")
 class GRU(_FasterOnCpu, keras.layers.GRU):
-    def gates(self, own: Tensors, recurrent: Tensors, states: Tensors) -> Tensors:
-        update, reset = (self.recurrent_activation(own[gate] + recurrent[gate]) for gate in (0, 1))
-        candidate = self.activation(own[2] + reset * recurrent[2])
+    @staticmethod
+    def gates(own: Tensors, recurrent: Tensors, states: Tensors, activation: Any, gate: Any) -> Tensors:
+        update, reset = (gate(own[n] + recurrent[n]) for n in (0, 1))
+        candidate = activation(own[2] + reset * recurrent[2])
         return [candidate + update * (states[0] - candidate)]
 
 
@@ -144,7 +161,8 @@ class GRU(_FasterOnCpu, keras.layers.GRU):
 class LSTM(_FasterOnCpu, keras.layers.LSTM):
     state_count = 2
 
-    def gates(self, own: Tensors, recurrent: Tensors, states: Tensors) -> Tensors:
-        enter, keep, leave = (self.recurrent_activation(own[gate] + recurrent[gate]) for gate in (0, 1, 3))
-        memory = keep * states[1] + enter * self.activation(own[2] + recurrent[2])
-        return [leave * self.activation(memory), memory]
+    @staticmethod
+    def gates(own: Tensors, recurrent: Tensors, states: Tensors, activation: Any, gate: Any) -> Tensors:
+        enter, keep, leave = (gate(own[n] + recurrent[n]) for n in (0, 1, 3))
+        memory = keep * states[1] + enter * activation(own[2] + recurrent[2])
+        return [leave * activation(memory), memory]
