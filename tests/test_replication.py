@@ -74,7 +74,7 @@ def test_a_thesaurus_larger_than_the_vocabulary_cannot_be_best(tmp_path):
 def test_a_claim_waits_for_all_its_folds(tmp_path):
     stored(tmp_path, SCORES)
     (tmp_path / "runs" / "2-1.npz").unlink()
-    assert verdicts.judge(Results(tmp_path), Claim("A", better="a", worse="c")).outcome == "cannot be tested"
+    assert verdicts.judge(Results(tmp_path), Claim("A", better="a", worse="c")).outcome == "unfinished"
 
 
 @given(st.lists(st.floats(0.49, 0.51, width=64), min_size=1, max_size=9))

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+class MissingRunsError(KerasentiError):
+    """A comparison needs folds that are not stored yet."""
+
+
 @dataclass(frozen=True)
 class Estimate:
     """A mean over folds, with its 95% interval."""
@@ -99,7 +103,8 @@ class Results:
         """The corpus, its size and the protocol."""
         study = self.study
         corpus = study["corpus"] + f" ({study['corpus_note']})" * bool(study["corpus_note"])
-        return f"Corpus: {corpus}, {sum(study['labels'].values()):,} rows; {study['protocol_text']}."
+        missing = f" UNFINISHED: {self.unfinished} of the runs have no result." * bool(self.unfinished)
+        return f"Corpus: {corpus}, {sum(study['labels'].values()):,} rows; {study['protocol_text']}.{missing}"
 
     @property
     def may_leak(self) -> bool:
@@ -119,7 +124,7 @@ class Results:
         """By the test that suits the protocol. A number as `second` is a quoted accuracy."""
         sides = [side for side in (first, second) if isinstance(side, Side)]
         if not all(self.finished(side.number) for side in sides):
-            raise KerasentiError("Some of the runs have no result.")
+            raise MissingRunsError("Some of the runs have no result.")
         runs = [list(self.runs[side.number].values()) for side in sides]
         if len(runs[0]) == 1:
             if first.epoch:

@@ -6,10 +6,11 @@ from itertools import combinations
 from kerasenti.errors import KerasentiError
 from kerasenti.settings import shown
 from kerasenti.study.claims import EPOCH, Claim, from_table
-from kerasenti.study.results import Results, Side
+from kerasenti.study.results import MissingRunsError, Results, Side
 from kerasenti.study.significance import Difference
 
 HOLDS, REVERSED, UNCLEAR, UNTESTABLE = "holds", "reversed", "not distinguishable", "cannot be tested"
+UNFINISHED = "unfinished"
 ALPHA = 0.05
 
 
@@ -41,6 +42,8 @@ def _corrected(results: Results, first: Side, second: Side | float, family: int)
 
 def _sides(results: Results, factor: str) -> dict[str, Side]:
     if factor == EPOCH:
+        if not results.runs[0]:
+            raise MissingRunsError("None of the runs has a result.")
         reached = min((len(run.history) for run in results.runs[0].values()), default=0)
         return {str(epoch): Side(0, epoch) for epoch in range(1, reached + 1)}
     if factor == "model" and factor not in results.study["curves"]:
@@ -54,7 +57,8 @@ def judge(results: Results, claim: Claim) -> Verdict:
     try:
         comparisons = _compare(results, claim)
     except KerasentiError as obstacle:
-        return Verdict(claim.text, UNTESTABLE, reason=str(obstacle))
+        outcome = UNFINISHED if isinstance(obstacle, MissingRunsError) else UNTESTABLE
+        return Verdict(claim.text, outcome, reason=str(obstacle))
     margin = claim.margin / 100
     against = [each for each in comparisons if each.difference.high < margin]
     doubtful = [each for each in comparisons if each.difference.low <= margin]

@@ -1,0 +1,65 @@
+"""Models beside the SVM, on the first folds of five. The presets' settings were chosen on the last two.
+
+python benchmarks/presets.py cars fast snownlp
+python benchmarks/presets.py online-shopping fast --folds 1
+python benchmarks/presets.py phones fast --sample 400 --folds 5
+"""
+
+import argparse
+import time
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from kerasenti import SentimentClassifier, load_corpus, metrics, progress
+from kerasenti.datasets import splits
+
+
+class SnowNlp:
+    """As it comes, with no training."""
+
+    def fit(self, texts: Sequence[str], labels: Sequence[Any]) -> Self:
+        from snownlp import SnowNLP
+
+        self._reader = SnowNLP
+        return self
+
+    def predict_proba(self, texts: Sequence[str]) -> np.ndarray:
+        positive = np.array([self._reader(text).sentiments for text in texts])
+        return np.stack([1 - positive, positive], axis=1)
+
+
+def main(arguments: argparse.Namespace) -> None:
+    corpus = load_corpus(arguments.corpus)
+    corpus = corpus.subset(splits.sample(corpus.labels, arguments.sample or len(corpus), 0).tolist())
+    targets = np.unique(corpus.labels, return_inverse=True)[1]
+    folds = splits.kfold(corpus.labels, splits.repeat_groups(corpus.texts), 5, 0)[: arguments.folds]
+    true, errors = np.concatenate([targets[test] for _, test in folds]), {}
+    for name in ["svm", *arguments.models]:
+        scores, training, predicting = [], 0.0, 0.0
+        for train, test in folds:
+            model, started = SnowNlp() if name == "snownlp" else SentimentClassifier(name), time.monotonic()
+            with progress.silenced():
+                model.fit(corpus.subset(train).texts, targets[train])
+            training += (trained := time.monotonic()) - started
+            scores.append(model.predict_proba(corpus.subset(test).texts))
+            predicting += time.monotonic() - trained
+        probabilities = np.concatenate(scores)
+        errors[name] = (probabilities.argmax(axis=1) != true).mean()
+        print(
+            f"{corpus.name}, {len(true):,} test rows, {name}: {1 - errors[name]:.2%}, "
+            f"{1 - errors[name] / errors['svm']:.0%} fewer errors, "
+            f"ECE {metrics.calibration_error(true, probabilities):.3f}, "
+            f"{training / len(folds):.0f} s to train, {len(true) / predicting:,.0f} predictions a second",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus")
+    parser.add_argument("models", nargs="+")
+    parser.add_argument("--sample", type=int)
+    parser.add_argument("--folds", type=int, default=3)
+    main(parser.parse_args())
