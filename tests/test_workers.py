@@ -42,9 +42,19 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
+def heed_ctrl_c():
+    """A shell's background jobs, and so their children, start with it ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def start(study, out, jobs):
     arguments = [sys.executable, "-m", "kerasenti", "study", study, "--out", out, f"--jobs={jobs}"]
-    return psutil.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    return psutil.Popen(
+        arguments,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        preexec_fn=None if sys.platform == "win32" else heed_ctrl_c,
+    )
 
 
 def stored(out):

@@ -106,7 +106,7 @@ def _call(layer: Any, sequences: Tensor, mask: Tensor) -> Tensor:
     inputs = [ops.reshape(each, (steps, batch, layer.units)) for each in inputs]
     weights = by_gate(cell.recurrent_kernel), by_gate(bias[-1:])
     gate = getattr(cell, "recurrent_activation", None)
-    scan = _traced_scan(type(layer), layer.units, len(inputs), cell.activation, gate)
+    scan = _traced_scan(layer.__class__, layer.units, len(inputs), cell.activation, gate)
     outputs = scan(ops.expand_dims(live, -1), inputs, *weights)
     if layer.return_sequences:
         return ops.transpose(outputs, (1, 0, 2))
