@@ -31,7 +31,7 @@ def _native_stderr_closed() -> Iterator[None]:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Importing makes a million objects and no garbage, and searching them takes a fifth of the time."""
+    """Importing makes a great many objects and little garbage, so searching them is wasted time."""
     running = gc.isenabled()
     gc.disable()
     try:

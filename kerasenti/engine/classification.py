@@ -68,7 +68,8 @@ class Classification(Objective):
         for name, part in self._parts.items():
             if name != "train":
                 predicted = probabilities(self._forward, part.data, self._max_tokens)
-                self.tested += [predicted] * (name == "test")
+                if name == "test":
+                    self.tested.append(predicted)
                 scores[f"{name}_loss"] = log_loss(part.targets, predicted, part.weights)
                 scores[f"{name}_accuracy"] = float((predicted.argmax(-1) == part.targets).mean())
         return scores

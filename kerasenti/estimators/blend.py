@@ -140,7 +140,7 @@ def _margins(network: Fitted, texts: Sequence[str]) -> np.ndarray:
 
 
 def _splits(job: Job) -> list[splits.Split]:
-    """None if some class is too small to have rows on both sides of each."""
+    """Empty if some class is too small to have rows on both sides of each."""
     targets, groups, seed = job.train.targets, splits.repeat_groups(job.train.texts), job.settings["seed"]
     firsts = targets[np.unique(groups, return_index=True)[1]]
     if np.bincount(firsts, minlength=len(job.polarities)).min() < _FOLDS:

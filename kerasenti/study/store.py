@@ -40,7 +40,7 @@ class Run:
         return self.probabilities.argmax(axis=1) == self.true
 
     def rounded(self) -> "Run":
-        """With probabilities to two places, which stores in a fifth of the space. No prediction changes."""
+        """With probabilities to two places, which compress far better. No prediction changes."""
         best, rounded = self.probabilities.argmax(axis=1), self.probabilities.round(2)
         tied = np.flatnonzero(rounded.argmax(axis=1) != best)
         rounded[tied, best[tied]] += 0.001

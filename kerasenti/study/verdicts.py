@@ -1,7 +1,7 @@
 """Judges claims from stored results. Each verdict has a false-alarm rate of at most 5%."""
 
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from math import comb
 
 from kerasenti.errors import KerasentiError
 from kerasenti.settings import shown
@@ -101,7 +101,7 @@ def against_the_highest(results: Results) -> list[Comparison]:
     for curve in results.study["curves"].values():
         for series in curve.values():
             whole = [number for _, number in series if results.finished(number)]
-            family = len(list(combinations(whole, 2)))
+            family = comb(len(whole), 2)
             best, *others = sorted(whole, key=lambda number: -results.estimate(number).mean) or [0]
             found += [
                 Comparison(labels[best], labels[other], _corrected(results, Side(best), Side(other), family))
