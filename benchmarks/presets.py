@@ -3,6 +3,7 @@
 python benchmarks/presets.py cars fast snownlp
 python benchmarks/presets.py online-shopping fast --folds 1
 python benchmarks/presets.py phones fast --sample 400 --folds 5
+python benchmarks/presets.py phones fast --negatives 1500
 """
 
 import argparse
@@ -11,6 +12,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from sklearn.metrics import f1_score
 
 from kerasenti import SentimentClassifier, load_corpus, metrics, progress
 from kerasenti.datasets import splits
@@ -33,6 +35,8 @@ class SnowNlp:
 def main(arguments: argparse.Namespace) -> None:
     corpus = load_corpus(arguments.corpus)
     corpus = corpus.subset(splits.sample(corpus.labels, arguments.sample or len(corpus), 0).tolist())
+    negative = np.random.default_rng(0).permutation(np.flatnonzero(np.array(corpus.labels) == "negative"))
+    corpus = corpus.subset(np.setdiff1d(range(len(corpus)), negative[arguments.negatives :]).tolist())
     targets = np.unique(corpus.labels, return_inverse=True)[1]
     folds = splits.kfold(corpus.labels, splits.repeat_groups(corpus.texts), 5, 0)[: arguments.folds]
     true, errors = np.concatenate([targets[test] for _, test in folds]), {}
@@ -50,6 +54,7 @@ def main(arguments: argparse.Namespace) -> None:
         print(
             f"{corpus.name}, {len(true):,} test rows, {name}: {1 - errors[name]:.2%}, "
             f"{1 - errors[name] / errors['svm']:.0%} fewer errors, "
+            f"macro-F1 {f1_score(true, probabilities.argmax(axis=1), average='macro'):.2%}, "
             f"ECE {metrics.calibration_error(true, probabilities):.3f}, "
             f"{training / len(folds):.0f} s to train, {len(true) / predicting:,.0f} predictions a second",
             flush=True,
@@ -61,5 +66,6 @@ if __name__ == "__main__":
     parser.add_argument("corpus")
     parser.add_argument("models", nargs="+")
     parser.add_argument("--sample", type=int)
+    parser.add_argument("--negatives", type=int, default=10**9, help="Keep only this many negative rows.")
     parser.add_argument("--folds", type=int, default=3)
     main(parser.parse_args())
