@@ -17,7 +17,7 @@ from kerasenti.study.paper import PAPERS
 from kerasenti.study.plan import built_in_studies
 
 # The labs use these, and BERT.
-_LABS = ("hotel", "cars", "phones", "dutir", "bert-bigru")
+_LABS = ("hotel", "cars", "phones", "bert-bigru")
 
 
 def fetch(names: Sequence[str] | str, out: str | Path, scale: str = "standard") -> list[str]:

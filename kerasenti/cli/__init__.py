@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from kerasenti.cli import aspects, classifiers, listings, papers, studies, vectors
+from kerasenti.cli import aspects, classifiers, listings, offline, papers, studies, vectors
 from kerasenti.errors import KerasentiError
 
 app = typer.Typer(
@@ -29,7 +29,7 @@ for command in (
     aspects.aspects,
     vectors.embed,
     vectors.pretrain,
-    papers.fetch,
+    offline.fetch,
     listings.models,
 ):
     app.command()(command)

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
+from kerasenti.report.alignment import is_numeric
+
 if TYPE_CHECKING:
     from kerasenti.datasets import Corpus
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_NUMERIC = re.compile(r"[-+]?[\d.,]+( ±.*|%)?|")
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     """Aligned columns, with numbers to the right. Control characters in users' text are blanked."""
     cells = [[_CONTROL.sub(" ", str(cell)) for cell in row] for row in rows]
-    columns = list(zip(*cells, strict=True))
-    widths = [max(map(cell_len, column)) for column in columns]
-    numeric = [all(map(_NUMERIC.fullmatch, column[1:])) for column in columns]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    numeric = is_numeric(cells)
     for row in cells:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
         print(

@@ -12,7 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from kerasenti import metrics
 from kerasenti.report.factors import Point, points, title
 from kerasenti.report.style import COLOURS, GREY, MARKERS
-from kerasenti.study.results import Results, across_folds
+from kerasenti.study.intervals import across_folds
+from kerasenti.study.results import Results
 
 _THEIRS: dict[str, Any] = {"marker": "D", "markersize": 5, "markerfacecolor": "white"}
 _INSIDE: dict[str, Any] = {"textcoords": "offset points", "bbox": {"fc": "white", "ec": "none", "pad": 1}}

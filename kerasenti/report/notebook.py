@@ -21,7 +21,7 @@ _CHARACTERS = 100
 
 
 def _html(sections: Sequence[Section]) -> str:
-    return render("sections.html", sections=sections, is_numeric=tables.is_numeric)
+    return render("sections.html", sections=sections)
 
 
 def corpus_html(corpus: "Corpus") -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kerasenti.files import explaining, replacing
+from kerasenti.report.alignment import is_numeric
 
 
 def _embedded(png: Path) -> str:
@@ -17,6 +18,7 @@ _environment = Environment(
     loader=PackageLoader("kerasenti.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
 _environment.filters["embedded"] = _embedded
+_environment.globals["is_numeric"] = is_numeric
 
 
 def write_text(path: Path, text: str) -> Path:

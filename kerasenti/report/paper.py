@@ -81,6 +81,5 @@ def write_report(replicated: Replicated) -> Replicated:
         title=f"{paper.title}, replicated at the {replicated.scale} scale",
         replicated=replicated,
         sections=sections,
-        is_numeric=tables.is_numeric,
     )
     return replicated

@@ -47,7 +47,6 @@ def write_report(results: Results, only_if_changed: bool = False) -> None:
         title=f"Study: {results.study['name']}",
         study=results.study,
         source=source,
-        is_numeric=tables.is_numeric,
         headline=_headline(results),
         sections=[section for section in sections if section.name != "overview"],
         settings=_settings(results),

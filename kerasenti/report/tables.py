@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from kerasenti.report.alignment import is_numeric
 from kerasenti.report.pages import write_text
 from kerasenti.study.claims import Published
 from kerasenti.study.results import Results
@@ -11,7 +12,6 @@ from kerasenti.study.results import Results
 Table = list[list[str]]
 
 _TITLES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}
-_FIGURE = re.compile(r"([-+\d.,±% ]|to)*")
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
 
@@ -56,11 +56,6 @@ def write(stem: Path, table: Table, caption: str) -> list[Path]:
     """Write `stem`.md and `stem`.tex, and return their paths."""
     forms = {"md": markdown, "tex": latex}
     return [write_text(stem.with_name(f"{stem.name}.{end}"), forms[end](table, caption)) for end in forms]
-
-
-def is_numeric(table: Table) -> list[bool]:
-    """Which columns hold only figures, and so stand to the right."""
-    return [all(map(_FIGURE.fullmatch, column[1:])) for column in zip(*table, strict=True)]
 
 
 def markdown(table: Table, caption: str) -> str:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from kerasenti import metrics
 from kerasenti.errors import KerasentiError, unknown
 from kerasenti.settings import shown
 from kerasenti.study import significance, store
 from kerasenti.study.claims import Published, from_table
+from kerasenti.study.intervals import Estimate, across_folds, wilson
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,15 +24,6 @@ class MissingRunsError(KerasentiError):
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """A mean over folds, with its 95% interval."""
-
-    mean: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
 class Side:
     """One side of a comparison: a configuration's number, and optionally an epoch of its test curve."""
 
@@ -41,19 +32,6 @@ class Side:
 
     def accuracy(self, run: store.Run) -> float:
         return run.history[self.epoch - 1]["test_accuracy"] if self.epoch else float(run.right.mean())
-
-
-def across_folds(values: np.ndarray | list[float]) -> Estimate:
-    """Student's interval. Folds share training rows, so it shows spread and is not a test."""
-    mean, folds = float(np.mean(values)), len(values)
-    half = float(stdtrit(folds - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(folds)) if folds > 1 else 0.0
-    return Estimate(mean, mean - half, mean + half)
-
-
-def _wilson(share: float, rows: int) -> Estimate:
-    z2 = 1.959964**2 / rows
-    centre, half = (share + z2 / 2) / (1 + z2), np.sqrt(z2 * share * (1 - share) + z2**2 / 4) / (1 + z2)
-    return Estimate(share, min(share, centre - half), max(share, centre + half))
 
 
 class Results:
@@ -166,7 +144,7 @@ class Results:
         """A configuration's score. With a single split, accuracy has Wilson's interval over the rows."""
         values = self.fold_scores(number, score)
         if len(values) == 1 and score == "accuracy":
-            return _wilson(values[0], len(next(iter(self.runs[number].values())).rows))
+            return wilson(values[0], len(next(iter(self.runs[number].values())).rows))
         estimate = across_folds(values)
         return Estimate(estimate.mean, max(estimate.low, 0), min(estimate.high, 1))
 

@@ -1,23 +1,18 @@
-"""Every setting's meaning and legal values. Each model's defaults are in `recipes/models.toml`."""
+"""Every setting's meaning and legal values."""
 
-import inspect
 import math
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from kerasenti import recipes
 from kerasenti.errors import KerasentiError, unknown
 
 Settings = dict[str, Any]
-Builder = Callable[..., Any]
-
-DEFAULT_MODEL = "fast"
 
 
 @dataclass(frozen=True)
@@ -140,63 +135,6 @@ RULES = {
     "neighbours": Rule("Neighbours that vote", int, 1, 10_000),
     "trees": Rule("Trees in the forest", int, 1, 10_000),
 }
-
-
-def model_names() -> list[str]:
-    return list(recipes.load("models")["models"])
-
-
-def model_name(model: str | Builder) -> str:
-    """A built-in model's own name, or the name of a user's builder function."""
-    if callable(model):
-        return getattr(model, "__name__", type(model).__name__)
-    name = str(model).strip().lower()
-    if name not in model_names():
-        raise unknown("model", model, model_names())
-    return name
-
-
-def preset(model: str | Builder) -> dict[str, Any]:
-    """The model's entry in `models.toml`. A user's builder has its keyword defaults as `network`."""
-    models = recipes.load("models")
-    if not callable(model):
-        return models["models"][model_name(model)]
-    parameters = list(inspect.signature(model).parameters.values())
-    if len(parameters) < 2:
-        raise KerasentiError(f"The builder {model_name(model)} must take (embedding, num_classes).")
-    network = {p.name: p.default for p in parameters[2:] if p.default is not p.empty}
-    return {**models["custom"], "network": network}
-
-
-def defaults(model: str | Builder) -> Settings:
-    """Every setting that the model takes, with its default."""
-    entry, groups = preset(model), recipes.load("models")["groups"]
-    shared = {name: value for group in entry["groups"] for name, value in groups[group].items()}
-    return {**shared, **entry.get("settings", {}), **entry.get("network", {})}
-
-
-def resolve(model: str | Builder, given: Mapping[str, Any]) -> Settings:
-    """The model's defaults with `given` laid over them, every value checked."""
-    values = defaults(model)
-    for name in given:
-        if name in RULES and name not in values:
-            raise KerasentiError(
-                f"The model {model_name(model)} has no setting {name!r}. Its settings: {', '.join(values)}."
-            )
-        if name not in values:
-            raise unknown("setting", name, values)
-    own = preset(model)["network"] if callable(model) else {}
-    values = {
-        name: value if name in own and name != "dropout" else RULES[name].check(name, value)
-        for name, value in {**values, **given}.items()
-    }
-    if values.get("embedding") == "bert" and "train_embedding" in values and "train_embedding" not in given:
-        values["train_embedding"] = False
-    if values.get("own_text") is False and not values["unlabelled"]:
-        raise KerasentiError("With own_text = false, the vectors need other text: set unlabelled.")
-    if preset(model)["family"] == "rules" and values["lexicon"] == "none":
-        raise KerasentiError("The lexicon model needs a lexicon: choose induced, dutir or a file.")
-    return values
 
 
 def overlay(values: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:

@@ -1,0 +1,23 @@
+"""`fetch`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def fetch(
+    names: Annotated[
+        list[str], typer.Argument(help="Papers, all, labs, studies, corpora, models or Hugging Face names.")
+    ],
+    out: Annotated[Path, typer.Option(help="The folder to fill.")],
+    scale: Annotated[str, typer.Option(help="The scale whose corpora a paper needs.")] = "standard",
+) -> None:
+    """Gather corpora, word lists and BERT's weights, for a machine with no internet."""
+    from kerasenti.api import offline
+
+    gathered = offline.fetch(names, out, scale)
+    if gathered:
+        print(f"{out} has {', '.join(gathered)}. On the other machine, set KERASENTI_MIRROR to its path.")
+    else:
+        print("These need nothing that pip does not install.")
