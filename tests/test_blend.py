@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import samples
@@ -7,6 +9,7 @@ from scipy.special import expit
 
 from kerasenti import KerasentiError, SentimentClassifier, metrics
 from kerasenti.baselines import stacking
+from kerasenti.report.explanation import word_table
 from kerasenti.settings import preset
 
 
@@ -41,6 +44,18 @@ def test_fast_with_its_networks_learns_three_classes_and_reloads(tmp_path, monke
     (tmp_path / "fast" / "network-0-0" / "notes.txt").write_text("mine")
     with pytest.raises(KerasentiError, match=r"notes\.txt, which is not part"):
         model.save(tmp_path / "fast")
+
+
+def test_fast_states_its_held_out_accuracy_and_not_its_training_accuracy(capfd):
+    texts, labels = samples.reviews({"negative": 150, "positive": 150})
+    SentimentClassifier().fit(texts, np.random.default_rng(0).permutation(labels))
+    stated = re.search(r"Accuracy is about (\d+)%, on the 300 rows", capfd.readouterr().err)
+    assert 40 < int(stated[1]) < 62
+
+
+def test_a_blends_explanation_has_no_empty_column():
+    explanation = SentimentClassifier().fit(*samples.reviews()).explain("房间很干净")
+    assert word_table(explanation)[0] == ["Word", "Change in p(positive) without it"]
 
 
 def test_accurate_states_its_time_before_it_trains(tiny_bert, tmp_path, capfd):

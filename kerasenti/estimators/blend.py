@@ -49,15 +49,22 @@ class Blend(Fitted):
         jobs = [_member_job(job, design) for design in designs]
         for each in jobs:
             _announce(each, parts)
-        margins = [model._fit_linear(job, parts), *(model._fit_network(each, parts) for each in jobs)]
+        margins = np.concatenate(
+            [model._fit_linear(job, parts), *(model._fit_network(each, parts) for each in jobs)], axis=1
+        )
         start = [_LINEAR_SHARE / (VIEWS * len(CHANNELS)) / (2 if jobs else 1)] * VIEWS * len(CHANNELS)
         held = train.take(np.concatenate([np.empty(0, int), *(held for _, held in parts)]))
         model.arrays["weights"] = stacking.fit_weights(
-            np.concatenate(margins, axis=1),
+            margins,
             held.targets,
             job.weights(held),
             np.array(start + [design["weight"] for design in designs]),
         )
+        if parts:
+            right = stacking.blend(margins, model.arrays["weights"]).argmax(axis=1) == held.targets
+            progress.say(
+                f"Accuracy is about {right.mean():.0%}, on the {len(right):,} rows that weighed the members."
+            )
         return model
 
     def _fit_linear(self, job: Job, parts: Sequence[splits.Split]) -> np.ndarray:

@@ -20,10 +20,11 @@ def word_table(explanation: Explanation) -> list[list[str]]:
         "Attention": [
             "" if word.attention is None else f"{word.attention:.3f}" for word in explanation.words
         ],
-        f"p({explanation.explained}) without it": [f"{-word.effect:+z.3f}" for word in explanation.words],
+        f"Change in p({explanation.explained}) without it": [f"{-w.effect:+z.3f}" for w in explanation.words],
     }
-    if not any(columns["Attention"]):
-        del columns["Attention"]
+    for name in ("Lexicon weight", "Attention"):
+        if not any(columns[name]):
+            del columns[name]
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
