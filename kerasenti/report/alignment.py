@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_FIGURE = re.compile(r"([-+\d.,±% ]|to)*")
+_FIGURE = re.compile(r"([-+<\d.,±% ]|to)*")
 
 
 def is_numeric(table: Sequence[Sequence[str]]) -> list[bool]:

@@ -140,7 +140,7 @@ def sections_of(results: Results) -> list[Section]:
         sections.append(Section("calibration", "Reliability", calibration_figure, note=note))
     if compared := verdicts.against_the_highest(results):
         note = (
-            f"Points of accuracy, by the {compared[0].difference.test}. Intervals and p-values are corrected "
+            f"Points of accuracy ({compared[0].difference.test}). Intervals and p-values are corrected "
             "for every pair on the same curve (Bonferroni)."
         )
         sections.append(Section("comparisons", "Comparisons", None, comparison_table(compared), "", note))

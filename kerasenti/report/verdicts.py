@@ -34,7 +34,7 @@ def comparison_table(comparisons: Sequence[Comparison]) -> Table:
             each.first,
             each.second,
             *_difference(each.difference),
-            f"{each.difference.p:.3f}",
+            f"{each.difference.p:.3f}".replace("0.000", "<0.001"),
             "yes" if each.difference.low > 0 else "no",
         ]
         for each in comparisons
