@@ -66,6 +66,12 @@ def test_more_comparisons_widen_each_interval(tmp_path):
     assert among.decisive.difference.low < alone.decisive.difference.low
 
 
+def test_a_comparison_names_each_point_by_the_curve_that_it_is_on(tmp_path):
+    results = stored(tmp_path, {0.2: SCORES["c"], 0.4: SCORES["a"]}, "dropout")
+    (compared,) = verdicts.against_the_highest(results)
+    assert (compared.first, compared.second) == ("dropout=0.4", "dropout=0.2")
+
+
 def test_a_thesaurus_larger_than_the_vocabulary_cannot_be_best(tmp_path):
     results = stored(tmp_path, {10: SCORES["c"], 35000: SCORES["a"]}, "vocab_size", {"vocab_size": 900})
     assert "only 900 words" in verdicts.judge(results, Claim("A", "vocab_size", 35000)).reason

@@ -15,6 +15,7 @@ from kerasenti.report.style import COLOURS, GREY, MARKERS
 from kerasenti.study.intervals import across_folds
 from kerasenti.study.results import Results
 
+_INCHES_PER_DIGIT = 0.095
 _THEIRS: dict[str, Any] = {"marker": "D", "markersize": 5, "markerfacecolor": "white"}
 _INSIDE: dict[str, Any] = {"textcoords": "offset points", "bbox": {"fc": "white", "ec": "none", "pad": 1}}
 
@@ -75,9 +76,12 @@ def _curve(axes: Axes, results: Results, factor: str, lines: dict[str, list[Poin
         axes.minorticks_off()
     # Of ticks that would overprint each other, the first stands.
     scaled = np.log(sorted(ticks)) if axes.get_xscale() == "log" else np.array(sorted(ticks))
+    widest = max(len(line) for tick in ticks.values() for line in tick.splitlines())
+    inches = axes.bbox.width / axes.figure.dpi
+    gap = np.ptp(scaled) * max(1 / 9, _INCHES_PER_DIGIT * widest / inches)
     shown: dict[float, float] = {}
     for place, position in zip(sorted(ticks), scaled, strict=True):
-        if position - max(shown.values(), default=-np.inf) >= np.ptp(scaled) / 9:
+        if position - max(shown.values(), default=-np.inf) >= gap:
             shown[place] = position
     axes.set_xticks(list(shown), [ticks[place] for place in shown])
     axes.set(xlabel=title(factor), ylabel="Test accuracy (%)")
@@ -128,7 +132,7 @@ def _bars(axes: Axes, results: Results, factor: str, lines: dict[str, list[Point
         )
     axes.set_yticks(range(len(names)), names)
     axes.invert_yaxis()
-    axes.set(xlabel=f"Test accuracy (%), from the largest class's share ({base:.1f})", ylabel=title(factor))
+    axes.set(xlabel=f"Test accuracy (%),\nfrom the largest class's share ({base:.1f})", ylabel=title(factor))
     axes.margins(x=0.12)
     axes.grid(axis="x")
 
@@ -178,7 +182,8 @@ def plot_epochs(axes: Axes, results: Results, chosen: Sequence[tuple[str, int]],
     axes.set(xlabel="Epoch", ylabel="Accuracy (%)" if measure == "accuracy" else "Cross-entropy loss")
     axes.grid(axis="y")
     if measure == "accuracy":
-        axes.legend(fontsize=8, title=None if alone else "Test (dashed: training)", title_fontsize=8)
+        heading = None if alone else "Test (dashed: training)"
+        axes.legend(fontsize=8, title=heading, title_fontsize=8, ncols=1 + (len(chosen) > 4))
     return axes
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MAX_PANELS = 24
+_PERCENTAGES = "Percentages; ± is half the 95% interval."
 
 
 @dataclass
@@ -41,25 +42,23 @@ def representatives(results: Results) -> list[tuple[str, int]]:
     chosen: dict[str, int] = {}
     for _, number in sorted(finished_labels(results), key=lambda each: -crossings.count(each[1])):
         chosen.setdefault(results.configurations[number]["model"], number)
-    models = [each["model"] for each in results.configurations]
-    return [
-        (model if models.count(model) == 1 else _full_label(results, number), number)
-        for model, number in sorted(chosen.items(), key=lambda each: each[1])
-    ]
+    return sorted(chosen.items(), key=lambda each: each[1])
 
 
 def with_epochs(results: Results, chosen: list[tuple[str, int]]) -> list[tuple[str, int]]:
     return [(label, n) for label, n in chosen if all(run.history for run in results.runs[n].values())]
 
 
-def _full_label(results: Results, number: int) -> str:
-    each = results.configurations[number]
+def _subject(results: Results, chosen: list[tuple[str, int]]) -> str:
+    """For a figure's note: a lone model's name, and where the chosen stand on the curves."""
     varied = [
-        f"{name}={shown(each['settings'][name])}"
+        f"{name}={shown(settings[name])}"
+        for settings in (results.configurations[number]["settings"] for _, number in chosen)
         for name in results.study["curves"]
-        if name in each["settings"]
+        if name in settings
     ]
-    return ", ".join([each["model"], *varied])
+    parts = [model for model, _ in chosen if len(chosen) == 1] + list(dict.fromkeys(varied))
+    return f"Shown: {', '.join(parts)}. " if parts else ""
 
 
 def sections_of(results: Results) -> list[Section]:
@@ -108,35 +107,26 @@ def sections_of(results: Results) -> list[Section]:
             for name, series in lines.items()
             for p in series
         ]
-        table = tables.score_table(results, factors.title(factor), rows)
-        sections.append(
-            Section(f"sweep-{factor}", factors.title(factor), partial(factor_figure, factor), table, interval)
-        )
+        title = factors.title(factor)
+        table, draw = tables.score_table(results, title, rows), partial(factor_figure, factor)
+        sections.append(Section(f"sweep-{factor}", title, draw, table, interval, _PERCENTAGES))
         if factor == results.published.factor and results.published.values:
             values = [shown(point.value) for series in lines.values() for point in series]
             sections[-1].table = tables.beside_published(table, values, results.published)
-            sections[-1].table_note = f"Published: {results.published.label}. {results.published.note}"
+            sections[-1].table_note += f" Published: {results.published.label}. {results.published.note}"
     if len(swept) > 1 and all(len(lines) == 1 for lines in swept.values()):
         sections.append(Section("overview", "Overview", overview, note=interval))
     if networks:
-        subject = f"{networks[0][0]}. " if len(networks) == 1 else ""
         note = (
-            f"{subject}The test curve is for display: no epoch is chosen by it. "
+            f"{_subject(results, networks)}The test curve is for display: no epoch is chosen by it. "
             "Training scores are with dropout on."
         )
         sections.append(Section("epochs", "Accuracy and loss per epoch", epoch_figure, note=note))
     if chosen:
-        alone = len(chosen) == 1
-        titled = [
-            (results.configurations[n]["model"] if alone else label, n) for label, n in chosen[:_MAX_PANELS]
-        ]
-        note = (f"{chosen[0][0]}. " if alone else "") + "Test rows of all folds."
-        sections.append(
-            Section(
-                "confusion", "Confusion matrices", partial(panels.confusion_grid, results, titled), note=note
-            )
-        )
-        note = "Test rows of all folds, in ten bins. ECE is the expected calibration error."
+        note = f"{_subject(results, chosen)}Test rows of all folds."
+        matrices = partial(panels.confusion_grid, results, chosen[:_MAX_PANELS])
+        sections.append(Section("confusion", "Confusion matrices", matrices, note=note))
+        note += " ECE is the expected calibration error, over ten bins."
         sections.append(Section("calibration", "Reliability", calibration_figure, note=note))
     if compared := verdicts.against_the_highest(results):
         note = (
@@ -148,6 +138,6 @@ def sections_of(results: Results) -> list[Section]:
         note = "A word's size follows the reviews that hold it; for a class, those beyond the class's share."
         sections.append(Section("words", "Word clouds", partial(panels.word_clouds, clouds), note=note))
     unseen = " Unseen scores leave out the test rows that also occur in training."
-    note = "Percentages; ± is half the 95% interval." + unseen * results.may_leak
+    note = _PERCENTAGES + unseen * results.may_leak
     table = tables.score_table(results, "Configuration", results.labelled())
     return [*sections, Section("summary", "All configurations", table=table, table_note=note)]

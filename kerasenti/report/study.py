@@ -39,7 +39,7 @@ def write_report(results: Results, only_if_changed: bool = False) -> None:
                 written += style.save(figure, folder / section.name)
             section.figure = folder / f"{section.name}.png"
         if section.table:
-            caption = f"{section.title}, in percent. {source} {section.table_note}"
+            caption = f"{section.title}. {source} {section.table_note}"
             written += tables.write(folder / section.name, section.table, caption.strip())
     page = write_page(
         folder / "report.html",

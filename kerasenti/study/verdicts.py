@@ -97,9 +97,11 @@ def against_the_highest(results: Results) -> list[Comparison]:
 
     The scores chose the highest, so the correction counts every pair on the curve.
     """
-    found, labels = [], [label for label, _ in results.labelled()]
-    for curve in results.study["curves"].values():
-        for series in curve.values():
+    found = []
+    for factor, curve in results.study["curves"].items():
+        prefix = "" if factor == "model" else f"{factor}="
+        for name, series in curve.items():
+            labels = {n: ", ".join(filter(None, (prefix + shown(value), name))) for value, n in series}
             whole = [number for _, number in series if results.finished(number)]
             family = comb(len(whole), 2)
             best, *others = sorted(whole, key=lambda number: -results.estimate(number).mean) or [0]
