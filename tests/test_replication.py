@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from kerasenti import KerasentiError, Replication, Study
 from kerasenti.datasets import Corpus
+from kerasenti.report.tables import epoch_table
 from kerasenti.study import store, verdicts
 from kerasenti.study.claims import Claim
 from kerasenti.study.files import SCALES
@@ -70,6 +71,18 @@ def test_a_comparison_names_each_point_by_the_curve_that_it_is_on(tmp_path):
     results = stored(tmp_path, {0.2: SCORES["c"], 0.4: SCORES["a"]}, "dropout")
     (compared,) = verdicts.against_the_highest(results)
     assert (compared.first, compared.second) == ("dropout=0.4", "dropout=0.2")
+
+
+def test_the_epoch_table_has_the_mean_of_the_epochs_that_every_fold_reached(tmp_path):
+    results = stored(tmp_path, SCORES)
+    for number, curves in enumerate(([[0.5, 0.8], [0.7, 0.9, 1.0], [0.6, 0.7]], [[0.9]] * 3)):
+        for run, curve in zip(results.runs[number].values(), curves, strict=True):
+            run.history.extend({"test_accuracy": accuracy} for accuracy in curve)
+    assert epoch_table(results, [("a", 0), ("b", 1)]) == [
+        ["Epoch", "a", "b"],
+        ["1", "60.00", "90.00"],
+        ["2", "80.00", ""],
+    ]
 
 
 def test_a_thesaurus_larger_than_the_vocabulary_cannot_be_best(tmp_path):

@@ -121,7 +121,10 @@ def sections_of(results: Results) -> list[Section]:
             f"{_subject(results, networks)}The test curve is for display: no epoch is chosen by it. "
             "Training scores are with dropout on."
         )
-        sections.append(Section("epochs", "Accuracy and loss per epoch", epoch_figure, note=note))
+        table, table_note = tables.epoch_table(results, networks), "Test accuracy, in percent."
+        sections.append(
+            Section("epochs", "Accuracy and loss per epoch", epoch_figure, table, note, table_note)
+        )
     if chosen:
         note = f"{_subject(results, chosen)}Test rows of all folds."
         matrices = partial(panels.confusion_grid, results, chosen[:_MAX_PANELS])

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
+from statistics import fmean
 
 from kerasenti.report.alignment import is_numeric
 from kerasenti.report.pages import write_text
@@ -29,6 +31,19 @@ def score_table(results: Results, heading: str, rows: Sequence[tuple[str, int]])
         cells[0] += f" ± {50 * (accuracy.high - accuracy.low):.2f}"
         table.append([label, *cells, str(len(runs)), f"{sum(run.seconds for run in runs) / len(runs):.1f}"])
     return table
+
+
+def epoch_table(results: Results, chosen: Sequence[tuple[str, int]]) -> Table:
+    """Each `(label, configuration)`'s mean test accuracy, at the epochs that all its folds reached."""
+    columns = [
+        [
+            f"{100 * fmean(record['test_accuracy'] for record in records):.2f}"
+            for records in zip(*(run.history for run in results.runs[number].values()), strict=False)
+        ]
+        for _, number in chosen
+    ]
+    rows = [[str(epoch), *cells] for epoch, cells in enumerate(zip_longest(*columns, fillvalue=""), 1)]
+    return [["Epoch", *(label for label, _ in chosen)], *rows]
 
 
 def beside_published(table: Table, values: Sequence[str], published: Published) -> Table:
