@@ -71,6 +71,7 @@ def _curve(axes: Axes, results: Results, factor: str, lines: dict[str, list[Poin
             color=COLOURS[1],
             **_THEIRS,
         )
+    ticks = {place: f"{place:,.12g}" for place in published} | ticks
     if min(ticks) > 0 and max(ticks) / min(ticks) >= 12:
         axes.set_xscale("log")
         axes.minorticks_off()
