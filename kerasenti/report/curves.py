@@ -147,7 +147,7 @@ def plot_epochs(axes: Axes, results: Results, chosen: Sequence[tuple[str, int]],
     }
     alone = len(chosen) == 1
     for (label, number), colour, marker in zip(chosen, cycle(COLOURS), cycle(MARKERS), strict=False):
-        epochs = list(zip(*(run.history for run in results.runs[number].values()), strict=False))
+        epochs = results.by_epoch(number)
         for part, own_colour in zip(styles, (COLOURS[1], COLOURS[2], COLOURS[0]), strict=True):
             key = f"{part}_{measure}"
             if not all(key in record for record in epochs[0]) or (part == "validation" and not alone):

@@ -38,7 +38,7 @@ def epoch_table(results: Results, chosen: Sequence[tuple[str, int]]) -> Table:
     columns = [
         [
             f"{100 * fmean(record['test_accuracy'] for record in records):.2f}"
-            for records in zip(*(run.history for run in results.runs[number].values()), strict=False)
+            for records in results.by_epoch(number)
         ]
         for _, number in chosen
     ]

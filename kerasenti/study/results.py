@@ -119,6 +119,10 @@ class Results:
         runs = self.runs[number].values()
         return np.concatenate([run.true for run in runs]), np.concatenate([r.probabilities for r in runs])
 
+    def by_epoch(self, number: int) -> list[tuple[dict[str, float], ...]]:
+        """For each epoch that every fold reached, the folds' records."""
+        return list(zip(*(run.history for run in self.runs[number].values()), strict=False))
+
     def labelled(self) -> list[tuple[str, int]]:
         return [(each["label"], number) for number, each in enumerate(self.configurations)]
 

@@ -44,8 +44,7 @@ def _sides(results: Results, factor: str) -> dict[str, Side]:
     if factor == EPOCH:
         if not results.runs[0]:
             raise MissingRunsError("None of the runs has a result.")
-        reached = min((len(run.history) for run in results.runs[0].values()), default=0)
-        return {str(epoch): Side(0, epoch) for epoch in range(1, reached + 1)}
+        return {str(epoch): Side(0, epoch) for epoch in range(1, len(results.by_epoch(0)) + 1)}
     if factor == "model" and factor not in results.study["curves"]:
         return {results.configurations[0]["model"]: Side(0)}
     (series,) = results.study["curves"][factor].values()
