@@ -35,6 +35,15 @@ def test_ngrams_are_scikit_learns_up_to_the_order_of_columns(train, new, longest
     )
 
 
+@given(texts, texts)
+def test_held_rows_keep_only_the_ngrams_that_new_rows_would(train, held):
+    train, held = (list(map(characters, rows)) for rows in ([*train, train[0]], held))
+    known = ngrams.as_fitted_on(Ngrams.fit(train + held, 3, 2, True)[1], np.arange(len(train)), 2)
+    new = Ngrams.fit(train, 3, 2, True)[0].transform(held)
+    np.testing.assert_array_equal(known[len(train) :].toarray() > 0, new.toarray() > 0)
+    np.testing.assert_allclose(known[len(train) :].power(2).sum(axis=1), new.power(2).sum(axis=1), atol=1e-5)
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 def test_stored_arrays_predict_as_scikit_learn_does(classes):
     rng = np.random.default_rng(0)

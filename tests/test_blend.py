@@ -9,8 +9,12 @@ from scipy.special import expit
 
 from kerasenti import KerasentiError, SentimentClassifier, metrics
 from kerasenti.baselines import stacking
+from kerasenti.estimators import members, timing
+from kerasenti.estimators.base import Job, Rows
 from kerasenti.report.explanation import word_table
-from kerasenti.settings import preset
+from kerasenti.settings import preset, resolve
+from kerasenti.study.design import Design
+from kerasenti.study.keys import configuration_key
 
 
 @given(st.integers(0, 99), st.sampled_from([0.3, 1, 4]))
@@ -44,6 +48,59 @@ def test_fast_with_its_networks_learns_three_classes_and_reloads(tmp_path, monke
     (tmp_path / "fast" / "network-0-0" / "notes.txt").write_text("mine")
     with pytest.raises(KerasentiError, match=r"notes\.txt, which is not part"):
         model.save(tmp_path / "fast")
+
+
+def job(rows, length, model="fast", **settings):
+    texts = [str(row).ljust(length, "好") for row in range(rows)]
+    return Job(model, resolve(model, settings), (-1, 1), Rows(texts, np.arange(rows) % 2))
+
+
+@pytest.mark.parametrize(
+    ("rows", "length", "settings", "copies", "epochs"),
+    [
+        (999, 2000, {}, 5, []),
+        (5000, 40, {}, 5, [5, 5]),
+        (6000, 130, {}, 2, [5, 5]),
+        (60_000, 60, {}, 1, [2]),
+        (60_000, 60, {"epochs": 7}, 1, [7]),
+    ],
+)
+def test_more_text_gets_fewer_networks_copies_and_epochs(rows, length, settings, copies, epochs):
+    whole = job(rows, length, **settings)
+    assert len(members.held_out_splits(whole)) == copies
+    assert [members.member_job(whole, each).settings["epochs"] for each in members.designs(whole)] == epochs
+
+
+def test_only_a_blend_chooses_its_epochs():
+    with pytest.raises(KerasentiError, match="whole number"):
+        resolve("cnn", {"epochs": "auto"})
+
+
+def test_a_forecast_counts_every_copy_and_epoch_of_a_blends_networks(monkeypatch):
+    monkeypatch.setattr(timing, "_measure", lambda job: timing.Pace(1, 0, 0.001))
+    assert timing.Forecast().seconds(job(5000, 40)) == pytest.approx(2 * 5 * (1 + 4000 * 40 * 5 * 0.001))
+
+
+def test_stored_folds_are_not_reused_once_a_member_changes(monkeypatch):
+    configuration = Design({"model": "fast"}, {}, {}).configurations[0]
+    before = configuration_key(configuration)
+    monkeypatch.setitem(preset("fast")["members"][0], "settings", {"units": 8})
+    assert configuration_key(configuration) != before
+
+
+def test_fast_is_calibrated_on_new_rows_when_texts_recur_and_classes_are_uneven():
+    def rows(seed):
+        rng = np.random.default_rng(seed)
+        texts = ["".join(map(chr, rng.integers(0x4E00, 0x5200, 12))) for _ in range(450)]
+        labels = rng.choice(3, 450, p=[0.15, 0.7, 0.15])
+        return texts + [text for text, label in zip(texts, labels, strict=True) if label == 0], [
+            *labels,
+            *labels[labels == 0],
+        ]
+
+    texts, labels = rows(0)
+    stated = SentimentClassifier().fit(texts, labels).predict_proba(rows(1)[0]).mean(axis=0)
+    assert stated == pytest.approx(np.bincount(labels) / len(labels), abs=0.06)
 
 
 def test_fast_states_its_held_out_accuracy_and_not_its_training_accuracy(capfd):

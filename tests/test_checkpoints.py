@@ -104,7 +104,7 @@ def test_a_failed_save_leaves_the_old_checkpoint(saved, monkeypatch):
             lambda data: data.replace(b"negative", b"positive"),
             "checkpoint.json is damaged",
         ),
-        ("checkpoint.json", lambda data: data.replace(b'"format": 1', b'"format": 99'), "newer kerasenti"),
+        ("checkpoint.json", lambda data: data.replace(b'"format": ', b'"format": 99'), "newer kerasenti"),
     ],
 )
 def test_a_damaged_or_newer_checkpoint_gets_a_clear_error(saved, name, change, message):

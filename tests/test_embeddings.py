@@ -16,7 +16,7 @@ def vectors(words, documents=(), **settings):
     return load_vectors(Vocabulary(words), documents, resolve("cnn", settings))
 
 
-@pytest.mark.parametrize("source", ["cbow", "skipgram", "random"])
+@pytest.mark.parametrize("source", ["cbow", "skipgram", "fasttext", "random"])
 def test_vectors_are_seeded_and_standardised(source):
     documents = Tokenizer().tokenize(samples.reviews()[0])
     words = Vocabulary.fit(documents).words

@@ -73,6 +73,26 @@ def test_steps_equal_those_of_keras_with_its_own_adam():
         np.testing.assert_allclose(our_weight, their_weight, atol=1e-4)
 
 
+def test_an_adversarial_step_adds_the_gradient_at_the_pushed_vectors_and_takes_the_push_back():
+    data, rows = examples(0), np.arange(8)
+    batch = data.data.pad(rows), [data.targets[rows].astype("int32"), np.ones(8, "float32")]
+
+    def gradients(model, **options):
+        """At a rate of 0 nothing is learned, and Adam's first moment is a tenth of the gradient."""
+        step = AdamStep(model, Classification.loss, **options)
+        step(*batch, 0, 1)
+        return [10 * moment.numpy() for moment in step.moments[::2]]
+
+    model = network(0)
+    vectors = model.get_layer("embedding").vectors
+    before, both = vectors.numpy().copy(), gradients(model, adversary=(vectors, 0.7))
+    np.testing.assert_allclose(vectors.numpy(), before, atol=1e-6)
+    plain = gradients(model)
+    vectors.assign(before + 0.7 * plain[0] / np.linalg.norm(plain[0]))
+    for total, first, second in zip(both, plain, gradients(model), strict=True):
+        np.testing.assert_allclose(total, first + second, atol=1e-4)
+
+
 @pytest.mark.skipif(not ON_TENSORFLOW, reason="JAX compiles each shape")
 def test_one_trace_serves_every_length(monkeypatch):
     model, calls, call = network(), [], WordEmbedding.call

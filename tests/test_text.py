@@ -30,6 +30,19 @@ def test_the_papers_filters_are_settings():
     assert "br" in Tokenizer(strip_html=False)(text)
 
 
+def test_subwords_spell_out_rare_words_but_not_latin_added_or_stop_words():
+    plain = Tokenizer(added_words=("很不高兴",), stopwords=("但是",))
+    tokenizer = plain.spelling_rare_words(["房间干净"] * 4 + ["房间房间"])
+    expected = ["房间", "干", "净", "wifi", "很不高兴"]
+    for copy in (tokenizer, pickle.loads(pickle.dumps(tokenizer))):
+        assert copy("房间干净但是wifi很不高兴") == expected
+
+
+@given(st.lists(st.text("房间干净不 a1,")), st.text("房间干净不 a1,👍"))
+def test_subwords_lose_no_character(training, text):
+    assert "".join(Tokenizer().spelling_rare_words(training * 3).cut(text)) == clean(text)
+
+
 @pytest.mark.parametrize(
     ("raw", "cleaned"),
     [

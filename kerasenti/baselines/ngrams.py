@@ -33,6 +33,16 @@ def _count(rows: Sequence[np.ndarray], longest: int) -> tuple[np.ndarray, sparse
     return keys, sparse.csr_array((np.ones(len(columns), np.float32), cells), shape=(len(rows), len(keys)))
 
 
+def _common(in_rows: np.ndarray, min_count: int) -> np.ndarray:
+    """Where no n-gram is that common, as in a handful of rows, the commonest are kept."""
+    return in_rows >= min(min_count, in_rows.max())
+
+
+def as_fitted_on(x: sparse.csr_array, rows: np.ndarray, min_count: int) -> sparse.csr_array:
+    """A TF-IDF matrix with only the n-grams that a fit on these rows would keep."""
+    return normalize(x[:, _common(np.bincount(x[rows].indices, minlength=x.shape[1]), min_count)], copy=False)
+
+
 @dataclass(frozen=True)
 class Ngrams:
     """Turns rows of symbols (code points or word ids) into a sparse matrix. An empty `idf` gives counts."""
@@ -49,8 +59,7 @@ class Ngrams:
         chunks = [_count(rows[start : start + _CHUNK], longest) for start in range(0, len(rows), _CHUNK)]
         keys, places = np.unique(np.concatenate([keys for keys, _ in chunks]), return_inverse=True)
         in_rows = np.bincount(places, np.concatenate([np.bincount(counts.indices) for _, counts in chunks]))
-        # Where no n-gram is that common, as in a handful of rows, the commonest are kept.
-        kept = in_rows >= min(min_count, in_rows.max())
+        kept = _common(in_rows, min_count)
         idf = np.log((1 + len(rows)) / (1 + in_rows[kept])) + 1 if tfidf else np.empty(0)
         features = cls(keys[kept], idf.astype(np.float32), longest)
         return features, sparse.vstack([features._weigh(*chunk) for chunk in chunks], format="csr")

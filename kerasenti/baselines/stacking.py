@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 # How hard the weights, and the classes' offsets, are held to their starting values.
-_STIFFNESS = 4.0
+_STIFFNESS = 12.0
 _OFFSET_STIFFNESS = 2.0
 
 

@@ -16,7 +16,7 @@ def embed(
         list[str], typer.Argument(help="Corpora, files of text, or a Wikipedia .xml.bz2 dump.")
     ],
     out: Annotated[Path | None, typer.Option(help="The word2vec file: binary if it ends in .bin.")] = None,
-    method: Annotated[str, typer.Option(help="cbow or skipgram.")] = "cbow",
+    method: Annotated[str, typer.Option(help="cbow, skipgram or fasttext.")] = "cbow",
     dim: Annotated[int, typer.Option(min=1, max=4096, help="Width of the vectors.")] = 300,
     min_count: Annotated[int, typer.Option(min=1, help="Rarer words are left out.")] = 2,
     epochs: Annotated[

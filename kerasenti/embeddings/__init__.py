@@ -1,4 +1,4 @@
-"""The one embedding loader: CBOW, skip-gram, a vector file, BERT or random vectors."""
+"""The one embedding loader: CBOW, skip-gram, fastText, a vector file, BERT or random vectors."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,8 +14,8 @@ def load_vectors(
 ) -> np.ndarray:
     """A row for each id of `vocabulary`, from the source that `settings["embedding"]` names.
 
-    Only cbow and skipgram read `documents`. Padding, the unknown word and any word that the source
-    lacks get zeros.
+    Only cbow, skipgram and fasttext read `documents`. Padding, the unknown word and any word that the
+    source lacks get zeros.
     """
     source, words, width = settings["embedding"], vocabulary.words, settings["embedding_dim"]
     if source == "random" or not words:

@@ -3,18 +3,18 @@
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
-from gensim.models import KeyedVectors, Word2Vec
+from gensim.models import FastText, KeyedVectors, Word2Vec
 from gensim.utils import open as open_compressed
 
 from kerasenti.errors import KerasentiError
 from kerasenti.files import encoding_of, replacing
 from kerasenti.text import clean
 
-METHODS = ("cbow", "skipgram")
+METHODS = ("cbow", "skipgram", "fasttext")
 
 _SAMPLE_BYTES = 4_000_000
 _WORDS_TO_SEE = 6_000_000
@@ -34,9 +34,9 @@ def train(
 
     By default a large corpus gets 5 passes and a small one up to 20.
     """
-    model = Word2Vec(
-        vector_size=width, sg=method == "skipgram", min_count=min_count, seed=seed, workers=workers
-    )
+    # fastText is skip-gram in which words share vectors for their parts: here, characters and pairs of them.
+    kind = partial(FastText, min_n=1, max_n=2, bucket=100_000) if method == "fasttext" else Word2Vec
+    model = kind(vector_size=width, sg=method != "cbow", min_count=min_count, seed=seed, workers=workers)
     model.build_vocab(documents)
     if not len(model.wv):
         raise KerasentiError(f"No word occurs {min_count} times. Give more text, or lower --min-count.")

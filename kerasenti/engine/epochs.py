@@ -14,7 +14,7 @@ from kerasenti import progress
 from kerasenti.backend import Tensor, keras
 from kerasenti.digests import digest
 from kerasenti.engine.batches import MAX_TOKENS, like_length
-from kerasenti.engine.steps import AdamStep
+from kerasenti.engine.steps import AdamStep, Adversary
 from kerasenti.errors import KerasentiError
 from kerasenti.files import replacing
 from kerasenti.metrics import kept_epoch
@@ -70,6 +70,7 @@ def run_epochs(
     *,
     schedule: Callable[[float], float] = lambda done: 1.0,
     scales: Sequence[float] | None = None,
+    adversary: Adversary | None = None,
     max_tokens: int = MAX_TOKENS,
     resume: Path | None = None,
 ) -> History:
@@ -79,7 +80,7 @@ def run_epochs(
     each epoch's state is saved to that file, and a rerun carries on from it with the same results.
     """
     epochs, weights = settings["epochs"], network.trainable_variables
-    step = AdamStep(network, objective.loss, scales, objective.step_targets)
+    step = AdamStep(network, objective.loss, scales, objective.step_targets, adversary)
     state = _State(
         [*weights, *(v for v in network.variables if "seed_generator" in v.path), *step.moments], resume
     )

@@ -4,6 +4,7 @@ On TensorFlow each is traced once, for any batch size and length. JAX compiles o
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from kerasenti.backend import ON_TENSORFLOW, Tensor, explicit_masks, keras, ops
 
 Arrays = Sequence[np.ndarray]
 Loss = Callable[..., Tensor]
+Adversary = tuple[Any, float]
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7
 
@@ -69,14 +71,24 @@ class AdamStep:
     Keras's Adam passes over each weight a dozen times, which dominates when an embedding table is
     trained. TensorFlow's fused kernel makes one pass. `scales` multiplies the learning rate of each
     trainable variable. `step_targets` says that the targets have one value per token.
+
+    `adversary` is a variable and a distance. The gradient is then taken a second time, with that variable
+    moved so far up the first gradient, and the two are added (after Miyato, Dai and Goodfellow, 2017).
     """
 
     def __init__(
-        self, network: keras.Model, loss: Loss, scales: Sequence[float] | None = None, step_targets: int = 0
+        self,
+        network: keras.Model,
+        loss: Loss,
+        scales: Sequence[float] | None = None,
+        step_targets: int = 0,
+        adversary: Adversary | None = None,
     ) -> None:
         self._network, self._loss = network, loss
         self._weights = network.trainable_variables
         self._scales = scales or [1.0] * len(self._weights)
+        pushed, self._distance = adversary or (None, 0.0)
+        self._pushed = next((n for n, weight in enumerate(self._weights) if weight is pushed), None)
         self.moments = [keras.Variable("zeros", w.shape, "float32") for w in self._weights for _ in "mv"]
         if ON_TENSORFLOW:
             self._call = _traced(self._on_tensorflow, len(network.inputs) + step_targets)
@@ -92,15 +104,27 @@ class AdamStep:
         loss, outputs = self._call(*inputs, *targets, np.array([corrected], np.float32))
         return float(loss), outputs
 
+    def _push(self, gradient: Tensor) -> Tensor:
+        return gradient * (self._distance * ops.rsqrt(ops.sum(ops.square(gradient)) + 1e-30))
+
     def _on_tensorflow(self, *arrays: Tensor) -> tuple[Tensor, Tensor]:
         import tensorflow as tf
 
         count = len(self._network.inputs)
-        with tf.GradientTape() as tape:
-            outputs = self._network(list(arrays[:count]), training=True)
-            loss = self._loss(outputs, *arrays[count:-1]) + sum(self._network.losses)
         weights, moments = _values(self._weights), _values(self.moments)
-        gradients = tape.gradient(loss, weights, unconnected_gradients="zero")
+
+        def differentiate() -> tuple[Tensor, Tensor, list[Tensor]]:
+            with tf.GradientTape() as tape:
+                outputs = self._network(list(arrays[:count]), training=True)
+                loss = self._loss(outputs, *arrays[count:-1]) + sum(self._network.losses)
+            found = tape.gradient(loss, weights, unconnected_gradients="zero")
+            return loss, outputs, list(map(tf.convert_to_tensor, found))
+
+        loss, outputs, gradients = differentiate()
+        if self._pushed is not None:
+            weights[self._pushed].assign_add(push := self._push(gradients[self._pushed]))
+            gradients = list(map(tf.add, gradients, differentiate()[2]))
+            weights[self._pushed].assign_sub(push)
         rows = zip(weights, moments[::2], moments[1::2], gradients, self._scales, strict=True)
         for weight, m, v, gradient, scale in rows:
             tf.raw_ops.ResourceApplyAdam(
@@ -113,7 +137,7 @@ class AdamStep:
                 beta1=_BETA_1,
                 beta2=_BETA_2,
                 epsilon=_EPSILON,
-                grad=tf.convert_to_tensor(gradient),
+                grad=gradient,
             )
         return loss, outputs
 
@@ -133,13 +157,19 @@ class AdamStep:
 
         count = len(self._network.inputs)
 
-        def forward(weights: list[Tensor]) -> Any:
+        @partial(jax.value_and_grad, has_aux=True)
+        def differentiate(weights: list[Tensor], others: list[Tensor]) -> Any:
             outputs, state, losses = self._network.stateless_call(
                 weights, others, list(arrays[:count]), training=True, return_losses=True
             )
             return self._loss(outputs, *arrays[count:-1]) + sum(losses), (outputs, state)
 
-        (loss, (outputs, state)), gradients = jax.value_and_grad(forward, has_aux=True)(weights)
+        (loss, (outputs, state)), gradients = differentiate(weights, others)
+        if self._pushed is not None:
+            pushed = list(weights)
+            pushed[self._pushed] += self._push(gradients[self._pushed])
+            (_, (_, state)), further = differentiate(pushed, state)
+            gradients = list(map(ops.add, gradients, further))
         new_weights, new_moments = [], []
         rows = zip(weights, moments[::2], moments[1::2], gradients, self._scales, strict=True)
         for weight, m, v, gradient, scale in rows:

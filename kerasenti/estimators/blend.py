@@ -10,20 +10,18 @@ import numpy as np
 from kerasenti import progress
 from kerasenti.baselines import stacking
 from kerasenti.baselines.learners import Arrays
-from kerasenti.baselines.ngrams import Ngrams
+from kerasenti.baselines.ngrams import Ngrams, as_fitted_on
 from kerasenti.baselines.views import VIEWS, fit_views, view_margins
 from kerasenti.datasets import splits
-from kerasenti.estimators import timing, words
+from kerasenti.estimators import members, timing, words
 from kerasenti.estimators.base import Fitted, Job, read_json, write_json
 from kerasenti.estimators.channels import CHANNELS, symbols
 from kerasenti.estimators.families import family
-from kerasenti.settings import Settings, defaults, preset, resolve
+from kerasenti.settings import Settings, preset
 from kerasenti.text import Lexicon, Tokenizer, Vocabulary
 
 _ARRAYS, _MEMBERS = "arrays.npz", "members.json"
-# Enough rows to weigh the members on. A smaller corpus has all its rows held out in turn.
-_HELD_ROWS = 6000
-_FOLDS = 5
+_MIN_COUNT = 2
 _LINEAR_SHARE = 2.0
 
 
@@ -44,11 +42,11 @@ class Blend(Fitted):
         settings, train = job.settings, job.train
         tokenizer = Tokenizer(strip_html=settings["strip_html"])
         model = cls(tokenizer, {}, Vocabulary.fit(map(tokenizer, train.texts)))
-        parts = _splits(job)
-        designs = [each for each in preset(job.model)["members"] if len(train.texts) >= each["min_rows"]]
-        jobs = [_member_job(job, design) for design in designs]
-        for each in jobs:
-            _announce(each, parts)
+        parts, designs = members.held_out_splits(job), members.designs(job)
+        jobs = [members.member_job(job, design) for design in designs]
+        if progress.is_shown() and any(preset(each.model)["family"] == "bert" for each in jobs):
+            seconds = timing.Forecast().seconds(job)
+            progress.say(f"Expected time on this machine: about {progress.roughly(seconds)}.")
         margins = np.concatenate(
             [model._fit_linear(job, parts), *(model._fit_network(each, parts) for each in jobs)], axis=1
         )
@@ -74,18 +72,20 @@ class Blend(Fitted):
         with progress.bar("Linear models", len(CHANNELS)) as advance:
             channels = symbols(job.train.texts, self.tokenizer, self.vocabulary)
             for (name, longest), rows in zip(CHANNELS.items(), channels, strict=True):
-                ngrams, x = Ngrams.fit(rows, longest, min_count=2, tfidf=True)
+                ngrams, x = Ngrams.fit(rows, longest, _MIN_COUNT, tfidf=True)
                 fitted = {
                     "keys": ngrams.keys,
                     "idf": ngrams.idf,
                     **fit_views(x, targets, weights, classes, seed),
                 }
                 self.arrays |= {f"{name}_{key}": array for key, array in fitted.items()}
-                trials = [
-                    view_margins(fit_views(x[kept], targets[kept], weights[kept], classes, seed), x[held])
-                    for kept, held in parts
-                ]
-                margins.append(np.concatenate([np.empty((0, VIEWS, classes)), *trials]))
+                trials = [np.empty((0, VIEWS, classes))]
+                for kept, held in parts:
+                    # An n-gram that only the held rows made common would be unknown in a new row.
+                    known = as_fitted_on(x, kept, _MIN_COUNT)
+                    trial = fit_views(known[kept], targets[kept], weights[kept], classes, seed)
+                    trials.append(view_margins(trial, known[held]))
+                margins.append(np.concatenate(trials))
                 advance(1)
         return np.concatenate(margins, axis=1)
 
@@ -130,43 +130,17 @@ class Blend(Fitted):
 
     @classmethod
     def load(cls, folder: Path, settings: Settings, facts: dict[str, int]) -> Self:
-        members = read_json(folder / _MEMBERS)
+        described = read_json(folder / _MEMBERS)
         networks = [
             [
                 family(member["family"]).load(folder / f"network-{design}-{number}", member["settings"], own)
                 for number, own in enumerate(member["facts"])
             ]
-            for design, member in enumerate(members)
+            for design, member in enumerate(described)
         ]
         with np.load(folder / _ARRAYS, allow_pickle=False) as arrays:
-            return cls(*words.load_words(folder), facts, dict(arrays), members, networks)
+            return cls(*words.load_words(folder), facts, dict(arrays), described, networks)
 
 
 def _margins(network: Fitted, texts: Sequence[str]) -> np.ndarray:
     return np.log(np.maximum(network.probabilities(texts), 1e-5))
-
-
-def _splits(job: Job) -> list[splits.Split]:
-    """Empty if some class is too small to have rows on both sides of each."""
-    targets, groups, seed = job.train.targets, splits.repeat_groups(job.train.texts), job.settings["seed"]
-    firsts = targets[np.unique(groups, return_index=True)[1]]
-    if np.bincount(firsts, minlength=len(job.polarities)).min() < _FOLDS:
-        return []
-    share = min(job.settings["held_out"], _HELD_ROWS / len(targets))
-    if share < 2 / _FOLDS:
-        return [splits.holdout(targets, groups, min(share, 1 / _FOLDS), seed)]
-    return splits.kfold(targets, groups, _FOLDS, seed)[: round(share * _FOLDS)]
-
-
-def _member_job(job: Job, design: dict[str, Any]) -> Job:
-    """The blend's own settings go to the members that take them."""
-    shared = {name: value for name, value in job.settings.items() if name in defaults(design["model"])}
-    settings = resolve(design["model"], design["settings"] | shared)
-    return replace(job, model=design["model"], settings=settings, test=None)
-
-
-def _announce(job: Job, parts: Sequence[splits.Split]) -> None:
-    if preset(job.model)["family"] == "bert" and progress.is_shown():
-        characters = sum(map(len, job.train.texts)) * max(1, len(parts))
-        seconds = timing.measure(job).seconds(characters, job.settings["epochs"])
-        progress.say(f"Expected time on this machine: about {progress.roughly(seconds)}.")

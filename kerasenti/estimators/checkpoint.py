@@ -10,7 +10,7 @@ from kerasenti.estimators.base import read_json, write_json
 from kerasenti.files import replacing_folder
 from kerasenti.paths import CHECKPOINTS
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "checkpoint.json"
 
 _KIND = "kerasenti checkpoint"

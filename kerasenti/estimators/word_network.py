@@ -40,7 +40,8 @@ class WordNetwork(Fitted):
         tokenizer, lexicon, documents = words.fit_words(job)
         vocabulary, vectors = words.fit_vectors(job, tokenizer, documents)
         weights = words.sentiment_weights(vocabulary, lexicon)
-        network = neural.build(job, WordEmbedding.from_vectors(vectors, weights, settings["train_embedding"]))
+        embedding = WordEmbedding.from_vectors(vectors, weights, settings["train_embedding"])
+        network = neural.build(job, embedding)
         limit = neural.token_limit(
             settings["max_length"], np.maximum([len(document) for document in documents], 1)
         )
@@ -57,7 +58,8 @@ class WordNetwork(Fitted):
             for name, rows in job.parts.items()
         }
         objective = Classification(model._forward, neural.examples(job, data), settings["batch_size"])
-        model.history = run_epochs(network, objective, settings)
+        adversary = (embedding.vectors, settings["adversarial"]) if settings.get("adversarial") else None
+        model.history = run_epochs(network, objective, settings, adversary=adversary)
         if job.test:
             model.tested = objective.tested[kept_epoch(model.history) - 1]
         return model

@@ -46,6 +46,8 @@ def make_tokenizer(settings: Mapping[str, Any]) -> tuple[Tokenizer, Lexicon]:
 def fit_words(job: Job) -> tuple[Tokenizer, Lexicon, Documents]:
     """The tokenizer, the lexicon and the tokenized training rows."""
     tokenizer, lexicon = make_tokenizer(job.settings)
+    if job.settings.get("tokens") == "subwords":
+        tokenizer = tokenizer.spelling_rare_words(job.vector_texts or job.train.texts)
     documents = tokenizer.tokenize(job.train.texts)
     if job.settings["lexicon"] == "induced":
         lexicon = induce_lexicon(
@@ -60,7 +62,7 @@ def fit_vectors(job: Job, tokenizer: Tokenizer, documents: Documents) -> tuple[V
     """The thesaurus and its vectors. Unlabelled text that repeats any row of the job is left out."""
     vocabulary = Vocabulary.fit(documents, job.settings["vocab_size"])
     documents = tokenizer.tokenize(job.vector_texts) or documents
-    if job.settings["unlabelled"] and job.settings["embedding"] in ("cbow", "skipgram"):
+    if job.settings["unlabelled"] and job.settings["embedding"] in ("cbow", "skipgram", "fasttext"):
         ours = {repeat_key(text) for rows in job.parts.values() for text in rows.texts}
         extra = (text for source in job.settings["unlabelled"] for text in stream_texts(source))
         others = tokenizer.tokenize(text for text in extra if repeat_key(text) not in ours)

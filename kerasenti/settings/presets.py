@@ -6,7 +6,7 @@ from typing import Any
 
 from kerasenti import recipes
 from kerasenti.errors import KerasentiError, unknown
-from kerasenti.settings.rules import RULES, Settings
+from kerasenti.settings.rules import RULES, Settings, counted_epochs
 
 Builder = Callable[..., Any]
 
@@ -67,4 +67,4 @@ def resolve(model: str | Builder, given: Mapping[str, Any]) -> Settings:
         raise KerasentiError("With own_text = false, the vectors need other text: set unlabelled.")
     if preset(model)["family"] == "rules" and values["lexicon"] == "none":
         raise KerasentiError("The lexicon model needs a lexicon: choose induced, dutir or a file.")
-    return values
+    return values if preset(model)["family"] == "blend" else counted_epochs(values)

@@ -87,14 +87,19 @@ RULES = {
         "Standard errors from neutral that a word needs to enter an induced lexicon", float
     ),
     "vocab_size": Rule("Thesaurus size: the most frequent words kept", int, 1, 2_000_000),
-    "tokens": Rule("What a network reads: jieba's words, or characters", words=("words", "characters")),
+    "tokens": Rule(
+        "What a network reads; subwords are common words, and the characters of rare ones",
+        words=("words", "subwords", "characters"),
+    ),
     "max_length": Rule("Tokens kept of each review", int, 1, 100_000, ("mean", "max")),
-    "embedding": Rule("Source of the word vectors", Path, words=("cbow", "skipgram", "bert", "random")),
-    "embedding_dim": Rule("Width of cbow, skipgram and random vectors", int, 1, 4096),
+    "embedding": Rule(
+        "Source of the word vectors", Path, words=("cbow", "skipgram", "fasttext", "bert", "random")
+    ),
+    "embedding_dim": Rule("Width of the vectors, unless they are BERT's or a file's", int, 1, 4096),
     "embedding_scale": Rule("Spread of each standardised dimension; 0 leaves vectors as they come", float),
     "train_embedding": Rule("Fine-tune the word vectors (off by default for bert vectors)", bool),
-    "unlabelled": Rule("Further text for cbow and skipgram vectors", os.PathLike, many=True),
-    "own_text": Rule("cbow and skipgram vectors also learn from the training rows", bool),
+    "unlabelled": Rule("Further text for cbow, skipgram and fasttext vectors", os.PathLike, many=True),
+    "own_text": Rule("Vectors that learn from unlabelled text also learn from the training rows", bool),
     "bert": Rule("A Hugging Face model name or a local folder", os.PathLike),
     "bert_layers": Rule("BERT layers kept, from the bottom", int, 1, 96, ("all",)),
     "tuned_layers": Rule("Top BERT layers that are fine-tuned", int, 0, 96, ("all",)),
@@ -108,7 +113,7 @@ RULES = {
         "Weight of a lexicon word in the masked-word loss; other words have 1", float, 0.01
     ),
     "sentiment_weight": Rule("Weight of the loss on a hidden word's sentiment", float),
-    "epochs": Rule("Passes over the training rows, at most", int, 1, 1000),
+    "epochs": Rule("Passes over the training rows, at most; auto is for blends", int, 1, 1000, ("auto",)),
     "batch_size": Rule("Reviews per step", int, 1, 8192),
     "learning_rate": Rule("Adam's step size", float, 1e-9, 10),
     "validation": Rule("Share of training rows kept for early stopping; 0 trains every epoch", float, 0, 0.5),
@@ -127,6 +132,9 @@ RULES = {
     "attention_units": Rule("Width of the attention layer", int, 1, 4096),
     "dense_units": Rule("Width of the dense layer", int, 1, 4096),
     "held_out": Rule("Share of the rows, up to 6,000, on which a blend weighs its members", float, 0.01, 1),
+    "adversarial": Rule(
+        "How far the word vectors are pushed the wrong way in training; 0 is twice as quick", float, 0, 100
+    ),
     "features": Rule("What a classical model sees", words=_FEATURES),
     "ngrams": Rule("Longest n-gram", int, 1, 6),
     "min_count": Rule("An n-gram must occur in this many training rows", int, 1),
@@ -141,7 +149,16 @@ def overlay(values: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
     """For a command's settings: `values` with `given` laid over them, every value checked."""
     for name in given.keys() - values.keys():
         raise unknown("setting", name, values)
-    return {name: RULES[name].check(name, value) for name, value in {**values, **given}.items()}
+    return counted_epochs(
+        {name: RULES[name].check(name, value) for name, value in {**values, **given}.items()}
+    )
+
+
+def counted_epochs(values: Settings) -> Settings:
+    """`values`, unless they leave the number of epochs open, as only a blend's may."""
+    if values.get("epochs") == "auto":
+        raise KerasentiError("Only fast and accurate choose their own epochs. Give a whole number.")
+    return values
 
 
 def parse_value(name: str, text: str) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 
 from kerasenti.datasets import catalogue
 from kerasenti.digests import digest, file_digest
-from kerasenti.settings import RULES
+from kerasenti.settings import RULES, preset
 from kerasenti.study.design import Configuration
 
 # Raise this when a change to kerasenti changes what a configuration computes.
@@ -55,7 +55,8 @@ def configuration_key(configuration: Configuration) -> str:
         return contents.get(value, value) if isinstance(value, str) else _essence(value, set())
 
     settings = {name: by_content(value) for name, value in configuration.settings.items()}
-    return digest(METHOD, _essence(configuration.model, set()), settings)
+    members = preset(configuration.model).get("members", [])
+    return digest(METHOD, _essence(configuration.model, set()), settings, *members)
 
 
 def _essence(value: Any, seen: set[int]) -> Any:

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 import rjieba
@@ -15,6 +17,7 @@ _CHINESE = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]+")
 _CHARACTER = re.compile("[a-z]+|[0-9]+|.")
 # jieba cuts "didn't" at the apostrophe, which would hide the negation.
 _CONTRACTION = re.compile("(?<=[a-z])n['’]t\\b")
+_COMMON = 5
 
 
 @lru_cache(maxsize=4)
@@ -37,7 +40,8 @@ class Tokenizer:
 
     By default nothing but white space is lost: negation and contrast words, Latin words, digits,
     emoji and punctuation all stay. An added word is kept whole, even if it is also a stop word.
-    With `characters`, each character is a word, except in runs of Latin letters or digits.
+    With `characters`, each character is a word, except in runs of Latin letters or digits. With
+    `whole_words`, that is so only of the words that are not among them.
     """
 
     added_words: tuple[str, ...] = ()
@@ -46,6 +50,7 @@ class Tokenizer:
     punctuation: bool = True
     chinese_only: bool = False
     characters: bool = False
+    whole_words: tuple[str, ...] | None = None
 
     def __call__(self, text: str) -> list[str]:
         return list(filter(None, map(self._kept.__getitem__, self.cut(text))))
@@ -55,7 +60,17 @@ class Tokenizer:
         text = clean(text, self.strip_html)
         if "'" in text or "’" in text:
             text = _CONTRACTION.sub(" not", text)
-        return _CHARACTER.findall(text) if self.characters else self._segmenter.cut(text)
+        pieces = _CHARACTER.findall(text) if self.characters else self._segmenter.cut(text)
+        if (whole := self._whole) is None:
+            return pieces
+        return [
+            part for piece in pieces for part in ((piece,) if piece in whole else _CHARACTER.findall(piece))
+        ]
+
+    def spelling_rare_words(self, texts: Iterable[str]) -> "Tokenizer":
+        """A tokenizer that keeps whole only the words that several of these texts have."""
+        counts = Counter(chain.from_iterable(set(self.cut(text)) for text in texts))
+        return replace(self, whole_words=tuple(sorted(word for word, n in counts.items() if n >= _COMMON)))
 
     def keeps(self, piece: str) -> bool:
         return not (
@@ -73,7 +88,7 @@ class Tokenizer:
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "Tokenizer":
-        lists = {name: tuple(config[name]) for name in ("added_words", "stopwords")}
+        lists = {name: tuple(value) for name, value in config.items() if isinstance(value, list)}
         return cls(**{**config, **lists})
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -82,6 +97,13 @@ class Tokenizer:
     @cached_property
     def _segmenter(self) -> Any:
         return _jieba(self.added_words)
+
+    @cached_property
+    def _whole(self) -> frozenset[str] | None:
+        """A stop word stays whole, so that it is still removed."""
+        if self.whole_words is None:
+            return None
+        return frozenset([*self.whole_words, *self.added_words, *self._stopwords])
 
     @cached_property
     def _stopwords(self) -> frozenset[str]:
