@@ -100,7 +100,7 @@ def test_fast_is_calibrated_on_new_rows_when_texts_recur_and_classes_are_uneven(
 
     texts, labels = rows(0)
     stated = SentimentClassifier().fit(texts, labels).predict_proba(rows(1)[0]).mean(axis=0)
-    assert stated == pytest.approx(np.bincount(labels) / len(labels), abs=0.06)
+    assert stated == pytest.approx(np.bincount(labels) / len(labels), abs=0.02)
 
 
 def test_fast_states_its_held_out_accuracy_and_not_its_training_accuracy(capfd):
