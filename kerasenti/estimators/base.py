@@ -27,6 +27,10 @@ class Rows:
     texts: list[str]
     targets: np.ndarray
 
+    @property
+    def characters(self) -> int:
+        return sum(map(len, self.texts))
+
     def take(self, rows: np.ndarray) -> "Rows":
         return Rows([self.texts[row] for row in rows.tolist()], self.targets[rows])
 

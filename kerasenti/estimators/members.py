@@ -22,16 +22,13 @@ def designs(job: Job) -> list[dict[str, Any]]:
     return [
         each
         for each in preset(job.model)["members"]
-        if len(job.train.texts) >= each["min_rows"] and _characters(job) <= each.get("max_characters", np.inf)
+        if len(job.train.texts) >= each["min_rows"]
+        and job.train.characters <= each.get("max_characters", np.inf)
     ]
 
 
-def _characters(job: Job) -> int:
-    return sum(map(len, job.train.texts))
-
-
 def _affordable_passes(job: Job) -> float:
-    return _READING / max(1, _characters(job))
+    return _READING / max(1, job.train.characters)
 
 
 def held_out_splits(job: Job) -> list[splits.Split]:

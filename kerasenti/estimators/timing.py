@@ -45,12 +45,12 @@ class Forecast:
         pace = self._paces[job.model]
         epochs = settings["epochs"] / (2 if settings["validation"] else 1) if kind in _CHARACTERS else 0
         each_character = pace.once / (sharing if kind == "bert" else 1) + pace.each_epoch * epochs
-        return pace.fixed + sum(map(len, job.train.texts)) * each_character
+        return pace.fixed + job.train.characters * each_character
 
 
 def _even_sample(job: Job, characters: int) -> Rows:
     """Rows cut to the mean length. Real batches have almost no padding, and a few real rows would."""
-    length = max(1, round(np.mean([len(text) for text in job.train.texts])))
+    length = max(1, round(job.train.characters / len(job.train.texts)))
     size = max(2 * len(job.polarities), characters // length)
     rows = job.train.take(splits.sample(job.train.targets, size, 0))
     joined = "".join(rows.texts).ljust(length)
@@ -61,7 +61,7 @@ def _even_sample(job: Job, characters: int) -> Rows:
 def _measure(job: Job) -> Pace:
     kind, settings = preset(job.model)["family"], dict(job.settings)
     rows = _even_sample(job, _CHARACTERS.get(kind, _OTHER_CHARACTERS))
-    characters = sum(map(len, rows.texts))
+    characters = rows.characters
     if kind in _CHARACTERS:
         settings |= {"epochs": 2, "validation": 0, "unlabelled": [], "own_text": True}
         settings["batch_size"] = min(settings["batch_size"], max(1, len(rows.texts) // 3))
