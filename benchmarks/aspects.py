@@ -15,13 +15,15 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import accuracy_score, f1_score
 
-from kerasenti import SentimentClassifier, load_corpus, progress
+from kerasenti import SentimentClassifier, load_corpus
 from kerasenti.aspects.dimensions import Dimension, key_of, load_dimensions
 from kerasenti.aspects.growth import grow
 from kerasenti.aspects.mentions import POLARITIES, polarity_probabilities, seeded_mentions, split_reviews
 from kerasenti.aspects.seeds import Seeds
 from kerasenti.datasets import Corpus, splits
+from kerasenti.support import progress
 from kerasenti.text import Lexicon
+from kerasenti.text.repeats import repeat_groups
 
 # The labelled corpus, its dimensions, and the polarity corpora for a checkpoint near to it and a general one.
 TASKS = [
@@ -35,7 +37,7 @@ def parts(corpus: Corpus) -> tuple[Corpus, Corpus]:
     if corpus.split:
         train, test = (np.flatnonzero(np.array(corpus.split) == name) for name in ("train", "test"))
     else:
-        train, test = splits.holdout(corpus.labels, splits.repeat_groups(corpus.texts), 0.2, 0)
+        train, test = splits.holdout(corpus.labels, repeat_groups(corpus.texts), 0.2, 0)
     return corpus.subset(train.tolist()), corpus.subset(test.tolist())
 
 

@@ -17,7 +17,8 @@ from kerasenti import Study, evaluate, load_corpus, pretrain, train
 from kerasenti.cli.options import assignments
 from kerasenti.cli.printing import print_table
 from kerasenti.datasets import Corpus, splits
-from kerasenti.report.tables import score_table
+from kerasenti.study.report.score_tables import score_table
+from kerasenti.text.repeats import repeat_groups
 
 
 def corpus(arguments: argparse.Namespace, settings: dict[str, Any]) -> None:
@@ -34,7 +35,7 @@ def corpus(arguments: argparse.Namespace, settings: dict[str, Any]) -> None:
 
 
 def with_a_fifth_held_out(rows: Corpus) -> Corpus:
-    held = set(splits.holdout(rows.labels, splits.repeat_groups(rows.texts), 0.2, 0)[1].tolist())
+    held = set(splits.holdout(rows.labels, repeat_groups(rows.texts), 0.2, 0)[1].tolist())
     return replace(rows, split=["test" if row in held else "train" for row in range(len(rows))])
 
 

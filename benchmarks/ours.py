@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import kerasenti
-from kerasenti import progress
+from kerasenti.support import progress
 
 
 def train(data: dict[str, Any], settings: dict[str, Any]) -> dict[str, float]:

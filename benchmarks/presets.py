@@ -14,8 +14,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.metrics import f1_score
 
-from kerasenti import SentimentClassifier, load_corpus, metrics, progress
+from kerasenti import SentimentClassifier, load_corpus
 from kerasenti.datasets import splits
+from kerasenti.support import metrics, progress
+from kerasenti.text.repeats import repeat_groups
 
 
 class SnowNlp:
@@ -38,7 +40,7 @@ def main(arguments: argparse.Namespace) -> None:
     negative = np.random.default_rng(0).permutation(np.flatnonzero(np.array(corpus.labels) == "negative"))
     corpus = corpus.subset(np.setdiff1d(range(len(corpus)), negative[arguments.negatives :]).tolist())
     targets = np.unique(corpus.labels, return_inverse=True)[1]
-    folds = splits.kfold(corpus.labels, splits.repeat_groups(corpus.texts), 5, 0)[: arguments.folds]
+    folds = splits.kfold(corpus.labels, repeat_groups(corpus.texts), 5, 0)[: arguments.folds]
     true, errors = np.concatenate([targets[test] for _, test in folds]), {}
     for name in ["svm", *arguments.models]:
         scores, training, predicting = [], 0.0, 0.0

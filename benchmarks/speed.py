@@ -20,8 +20,9 @@ from measuring import Measured, command, job
 
 from kerasenti import load_corpus
 from kerasenti.datasets import splits
-from kerasenti.estimators.words import make_tokenizer
 from kerasenti.settings import model_names, preset, resolve
+from kerasenti.text.repeats import repeat_groups
+from kerasenti.training.words import make_tokenizer
 
 LARGE, SMALL = "online-shopping", "cars"
 # The SLCABG paper's cleaning. Random vectors cost the same to train on as BERT's or CBOW's.
@@ -43,7 +44,7 @@ class Rows:
         tokenizer, _ = make_tokenizer(resolve("slcabg", TEXT))
         documents = tokenizer.tokenize(corpus.texts)
         self.mean, self.longest = round(mean(map(len, documents))), max(map(len, documents))
-        folds = splits.kfold(corpus.labels, splits.repeat_groups(corpus.texts), 3, 0)
+        folds = splits.kfold(corpus.labels, repeat_groups(corpus.texts), 3, 0)
         data = {
             "texts": corpus.texts,
             "targets": [int(label == "positive") for label in corpus.labels],

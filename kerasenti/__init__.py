@@ -3,42 +3,42 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from kerasenti.errors import KerasentiError
+from kerasenti.support.errors import KerasentiError
 
 if TYPE_CHECKING:
-    from kerasenti.api.aspects import analyse_aspects
-    from kerasenti.api.corpora import describe
-    from kerasenti.api.models import evaluate, train
-    from kerasenti.api.offline import fetch
-    from kerasenti.api.pretraining import pretrain
-    from kerasenti.api.replication import Replication, redraw_paper
-    from kerasenti.api.studies import Study, redraw
-    from kerasenti.api.vectors import embed, neighbours
+    from kerasenti.aspects.command import analyse_aspects
     from kerasenti.aspects.supervised import AspectClassifier
+    from kerasenti.classifier import SentimentClassifier
     from kerasenti.datasets import load_corpus
-    from kerasenti.estimators.classifier import SentimentClassifier
-    from kerasenti.estimators.scoring import predict_file
-    from kerasenti.report.explanation import write_heat_map
+    from kerasenti.datasets.description import describe
+    from kerasenti.runtime.heat_map import write_heat_map
+    from kerasenti.runtime.scoring import predict_file
+    from kerasenti.study.offline import fetch
+    from kerasenti.study.replication import Replication, redraw_paper
+    from kerasenti.study.study import Study, redraw
+    from kerasenti.training.pretrain import pretrain
+    from kerasenti.vectors.embed import embed, neighbours
+    from kerasenti.workflow import evaluate, train
 
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "AspectClassifier": "kerasenti.aspects.supervised",
-    "Replication": "kerasenti.api.replication",
-    "SentimentClassifier": "kerasenti.estimators.classifier",
-    "Study": "kerasenti.api.studies",
-    "analyse_aspects": "kerasenti.api.aspects",
-    "describe": "kerasenti.api.corpora",
-    "embed": "kerasenti.api.vectors",
-    "evaluate": "kerasenti.api.models",
-    "fetch": "kerasenti.api.offline",
+    "Replication": "kerasenti.study.replication",
+    "SentimentClassifier": "kerasenti.classifier",
+    "Study": "kerasenti.study.study",
+    "analyse_aspects": "kerasenti.aspects.command",
+    "describe": "kerasenti.datasets.description",
+    "embed": "kerasenti.vectors.embed",
+    "evaluate": "kerasenti.workflow",
+    "fetch": "kerasenti.study.offline",
     "load_corpus": "kerasenti.datasets",
-    "neighbours": "kerasenti.api.vectors",
-    "predict_file": "kerasenti.estimators.scoring",
-    "pretrain": "kerasenti.api.pretraining",
-    "redraw": "kerasenti.api.studies",
-    "redraw_paper": "kerasenti.api.replication",
-    "train": "kerasenti.api.models",
-    "write_heat_map": "kerasenti.report.explanation",
+    "neighbours": "kerasenti.vectors.embed",
+    "predict_file": "kerasenti.runtime.scoring",
+    "pretrain": "kerasenti.training.pretrain",
+    "redraw": "kerasenti.study.study",
+    "redraw_paper": "kerasenti.study.replication",
+    "train": "kerasenti.workflow",
+    "write_heat_map": "kerasenti.runtime.heat_map",
 }
 
 __all__ = [

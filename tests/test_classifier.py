@@ -11,8 +11,8 @@ from sklearn.utils import estimator_html_repr
 
 from kerasenti import KerasentiError, SentimentClassifier, evaluate
 from kerasenti.datasets import Corpus
-from kerasenti.metrics import kept_epoch
 from kerasenti.settings import defaults, model_names, parse_value, preset, resolve
+from kerasenti.support.metrics import kept_epoch
 
 WITHOUT_BERT = [name for name in model_names() if "tuned_layers" not in defaults(name)]
 

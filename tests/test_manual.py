@@ -11,10 +11,11 @@ import pandas as pd
 import pytest
 import samples
 
-from kerasenti import SentimentClassifier, Study, paths
+from kerasenti import SentimentClassifier, Study
 from kerasenti.aspects.dimensions import load_dimensions
 from kerasenti.datasets import loading, splits
-from kerasenti.study.files import TABLES
+from kerasenti.study.spec.toml_file import TABLES
+from kerasenti.support import paths
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md"), ROOT / "labs" / "README.md"])

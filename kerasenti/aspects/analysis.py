@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from kerasenti import progress
 from kerasenti.aspects.dimensions import Dimension
 from kerasenti.aspects.growth import grow
 from kerasenti.aspects.mentions import Mention, seeded_mentions, split_reviews, supervised_mentions
@@ -12,7 +11,8 @@ from kerasenti.aspects.results import Analysis, Summary
 from kerasenti.aspects.scores import score_cell
 from kerasenti.aspects.seeds import Seeds
 from kerasenti.datasets import Corpus
-from kerasenti.errors import KerasentiError, unknown
+from kerasenti.support import progress
+from kerasenti.support.errors import KerasentiError, unknown
 from kerasenti.text import Lexicon
 
 MAX_GROUPS = 1000

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from kerasenti import recipes
-from kerasenti.errors import KerasentiError, unknown
-from kerasenti.files import read_toml
+from kerasenti.support.errors import KerasentiError, unknown
+from kerasenti.support.files import read_toml
 from kerasenti.text import clean
 
 SHIPPED = {path.stem: path for path in sorted((recipes.FOLDER / "dimensions").glob("*.toml"))}

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from kerasenti import metrics
 from kerasenti.aspects.supervised import OUTCOMES, AspectClassifier, outcomes
+from kerasenti.support import metrics
 
 
 def score_opinions(

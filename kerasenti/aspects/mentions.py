@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from kerasenti import progress
 from kerasenti.aspects.clauses import Clause, split_clauses
 from kerasenti.aspects.dimensions import SHIPPED, Dimension, key_of, load_dimensions
 from kerasenti.aspects.opinions import opinion
 from kerasenti.aspects.seeds import Seeds
-from kerasenti.errors import KerasentiError
-from kerasenti.estimators.inputs import polarities
+from kerasenti.runtime.inputs import polarities
+from kerasenti.support import progress
+from kerasenti.support.errors import KerasentiError
 from kerasenti.text import Lexicon
 
 POLARITIES = ("negative", "neutral", "positive")

@@ -7,7 +7,7 @@ from pathlib import Path
 from kerasenti.aspects.mentions import POLARITIES, Mention
 from kerasenti.aspects.scores import Cell
 from kerasenti.datasets import write_table
-from kerasenti.files import explaining, read_text, replacing
+from kerasenti.support.files import explaining, read_text, replacing
 from kerasenti.text import Lexicon
 
 SUMMARY = "aspects.json"

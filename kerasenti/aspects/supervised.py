@@ -7,11 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from kerasenti.errors import KerasentiError
-from kerasenti.estimators import checkpoint, inputs
-from kerasenti.estimators.base import Fitted, Job, Rows
-from kerasenti.estimators.classifier import SentimentClassifier
+from kerasenti.classifier import SentimentClassifier
+from kerasenti.runtime import checkpoint, inputs
 from kerasenti.settings import model_name, preset, resolve
+from kerasenti.support.errors import KerasentiError
+from kerasenti.training.job import Fitted, Job, Rows
 
 OUTCOMES = ("not mentioned", "negative", "neutral", "positive")
 
@@ -35,7 +35,7 @@ class AspectClassifier:
             raise KerasentiError(
                 f"A dimension-aware model is bert-bigru or bert-bilstm; received {self.model!r}."
             )
-        from kerasenti.estimators.bert_network import BertNetwork
+        from kerasenti.training.bert_network import BertNetwork
 
         self.settings_ = resolve(self.model, self._settings)
         texts, labels = inputs.labelled(texts, labels)
@@ -79,7 +79,7 @@ class AspectClassifier:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        from kerasenti.estimators.bert_network import BertNetwork
+        from kerasenti.training.bert_network import BertNetwork
 
         folder, saved = checkpoint.open_checked(Path(path), [_FAMILY])
         model = cls(saved["model"], **saved["settings"])

@@ -9,7 +9,7 @@ import sys
 import typer
 
 from kerasenti.cli import aspects, classifiers, listings, offline, papers, studies, vectors
-from kerasenti.errors import KerasentiError
+from kerasenti.support.errors import KerasentiError
 
 app = typer.Typer(
     help="Sentiment analysis of Chinese reviews.",

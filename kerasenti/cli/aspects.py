@@ -7,7 +7,7 @@ import typer
 
 from kerasenti.cli import options
 from kerasenti.cli.printing import print_table
-from kerasenti.paths import FIGURES
+from kerasenti.support.paths import FIGURES
 
 
 def aspects(
@@ -21,9 +21,9 @@ def aspects(
     encoding: options.Encoding = None,
 ) -> None:
     """Score reviews on product dimensions, such as screen and battery. They need no labels."""
-    from kerasenti.api.aspects import analyse_aspects
-    from kerasenti.progress import say
-    from kerasenti.report.aspects import FEW_NOTE, score_table
+    from kerasenti.aspects.command import analyse_aspects
+    from kerasenti.aspects.page import FEW_NOTE, score_table
+    from kerasenti.support.progress import say
 
     analysis = analyse_aspects(
         checkpoint,

@@ -7,9 +7,9 @@ import typer
 
 from kerasenti.cli import options
 from kerasenti.cli.printing import announce, print_json, print_table
-from kerasenti.errors import KerasentiError
-from kerasenti.files import as_typed
 from kerasenti.settings import DEFAULT_MODEL
+from kerasenti.support.errors import KerasentiError
+from kerasenti.support.files import as_typed
 
 
 def train(
@@ -29,10 +29,10 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on labelled reviews, and save it."""
-    from kerasenti.api import models
+    from kerasenti import workflow as models
     from kerasenti.datasets import load_corpus
-    from kerasenti.paths import CHECKPOINTS
     from kerasenti.settings import model_name, resolve
+    from kerasenti.support.paths import CHECKPOINTS
 
     settings = options.assignments(changes)
     model = model_name(settings.pop("model", model))
@@ -62,8 +62,8 @@ def evaluate(
     dimension_column: Annotated[str, typer.Option(help="For a dimension-aware model.")] = "dimension",
 ) -> None:
     """Score a checkpoint on labelled reviews: the test part, if the corpus comes split."""
-    from kerasenti.api import models
-    from kerasenti.metrics import SCORES
+    from kerasenti import workflow as models
+    from kerasenti.support.metrics import SCORES
 
     result = models.evaluate(
         checkpoint,
@@ -98,7 +98,7 @@ def predict(
     """Add a prediction and probabilities to each row. Without --out, print CSV."""
     if (file is None) == (not text):
         raise KerasentiError("Give either a file, or - for standard input, or --text.")
-    from kerasenti.estimators import scoring
+    from kerasenti.runtime import scoring
 
     if file is None:
         scoring.predict_texts(checkpoint, [as_typed(review) for review in text or []], out)
@@ -112,8 +112,8 @@ def explain(
     out: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a heat map.")] = None,
 ) -> None:
     """Show each word's lexicon weight and attention, and how the score moves without it."""
-    from kerasenti.estimators.classifier import SentimentClassifier
-    from kerasenti.report.explanation import word_table, write_heat_map
+    from kerasenti.classifier import SentimentClassifier
+    from kerasenti.runtime.heat_map import word_table, write_heat_map
 
     explanation = SentimentClassifier.load(checkpoint).explain(as_typed(text))
     if out:

@@ -48,8 +48,8 @@ def show(
     keep_repeats: options.KeepRepeats = False,
 ) -> None:
     """A corpus's classes, lengths and vocabulary, and what was dropped and why."""
-    from kerasenti.api.corpora import describe
     from kerasenti.datasets import load_corpus
+    from kerasenti.datasets.description import describe
 
     facts = describe(
         load_corpus(

@@ -14,7 +14,7 @@ def fetch(
     scale: Annotated[str, typer.Option(help="The scale whose corpora a paper needs.")] = "standard",
 ) -> None:
     """Gather corpora, word lists and BERT's weights, for a machine with no internet."""
-    from kerasenti.api import offline
+    from kerasenti.study import offline
 
     gathered = offline.fetch(names, out, scale)
     if gathered:

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from kerasenti.errors import KerasentiError
-from kerasenti.files import as_typed
+from kerasenti.support.errors import KerasentiError
+from kerasenti.support.files import as_typed
 
 Corpus = Annotated[str, typer.Argument(help="A catalogue name, a file, a folder, or - for standard input.")]
 Checkpoint = Annotated[Path, typer.Argument(help="A folder written by kerasenti train.")]
@@ -19,6 +19,13 @@ LabelColumn = Annotated[
 ]
 Encoding = Annotated[str | None, typer.Option(help="Such as gb18030. Found if not given.")]
 Stars = Annotated[int, typer.Option(help="Classes made from 1-5 stars: 2, 3 or 5.")]
+Labels = Annotated[
+    str | None,
+    typer.Option(
+        help="What your labels mean, such as 喜欢=positive,讨厌=negative.", parser=as_typed, metavar="MAP"
+    ),
+]
+Language = Annotated[str | None, typer.Option(help="Of the figures, tables and pages: en or zh.")]
 KeepRepeats = Annotated[bool, typer.Option("--keep-repeats", help="Keep repeated texts.")]
 Jobs = Annotated[int | None, typer.Option(help="Folds run at once. Default: by cores and memory.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]

@@ -7,11 +7,11 @@ import typer
 
 from kerasenti.cli import options
 from kerasenti.cli.printing import print_table
-from kerasenti.errors import KerasentiError
+from kerasenti.support.errors import KerasentiError
 
 if TYPE_CHECKING:
-    from kerasenti.report.paper import Replicated
-    from kerasenti.study.verdicts import Verdict
+    from kerasenti.study.report.paper_page import Replicated
+    from kerasenti.study.stats.verdicts import Verdict
 
 
 def replicate(
@@ -27,9 +27,9 @@ def replicate(
     encoding: options.Encoding = None,
 ) -> None:
     """Make the counterpart of a paper's tables and figures, and judge its claims."""
-    from kerasenti.api.replication import Replication
-    from kerasenti.progress import roughly
-    from kerasenti.study.paper import PAPERS
+    from kerasenti.study.replication import Replication
+    from kerasenti.study.spec.paper import PAPERS
+    from kerasenti.support.progress import roughly
 
     if not corpus and (text_column or label_column or encoding):
         raise KerasentiError("--text-column, --label-column and --encoding are for --corpus. Give that too.")
@@ -51,14 +51,14 @@ def replicate(
 
 
 def print_verdicts(verdicts: "list[Verdict]") -> None:
-    from kerasenti.report.verdicts import verdict_table
+    from kerasenti.study.report.verdict_tables import verdict_table
 
     print_table([[row[1], *row[3:], row[0]] for row in verdict_table(verdicts)])
 
 
 def conclude(replicated: "Replicated") -> bool:
     """Print the verdicts. False means that some runs have no result."""
-    from kerasenti.progress import say
+    from kerasenti.support.progress import say
 
     print_verdicts(replicated.verdicts)
     print(f"Report: {replicated.folder / 'report.html'}")

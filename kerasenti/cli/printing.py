@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
-from kerasenti.report.alignment import is_numeric
+from kerasenti.plotting.alignment import is_numeric
 
 if TYPE_CHECKING:
     from kerasenti.datasets import Corpus
@@ -35,7 +35,7 @@ def print_json(value: object) -> None:
 
 def announce(corpus: "Corpus") -> None:
     """Say how a corpus was read."""
-    from kerasenti.progress import say
+    from kerasenti.support.progress import say
 
     for line in corpus.account():
         say(line)

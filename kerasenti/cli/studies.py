@@ -21,7 +21,7 @@ def study(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs, and train nothing.")] = False,
 ) -> None:
     """Run a sweep and draw its figures. A rerun does only what is missing."""
-    from kerasenti.api.studies import Study
+    from kerasenti.study.study import Study
 
     plan = Study.load(name, scale)
     if dry_run:
@@ -37,24 +37,24 @@ def report(
 ) -> None:
     """Redraw a study's figures, tables and page from its stored results."""
     if (folder / "paper.json").exists():
-        from kerasenti.api.replication import redraw_paper
+        from kerasenti.study.replication import redraw_paper
 
         raise typer.Exit(0 if papers.conclude(redraw_paper(folder)) else 1)
     if (folder / "aspects.json").exists():
-        from kerasenti.report.aspects import write_report
+        from kerasenti.aspects.page import write_report
 
         write_report(folder)
         print(f"Report: {folder / 'report.html'}")
         return
-    from kerasenti.api.studies import redraw
+    from kerasenti.study.study import redraw
 
     _conclude(redraw(folder))
 
 
 def _conclude(results: "Results") -> None:
-    from kerasenti.progress import say
-    from kerasenti.report.tables import score_table
-    from kerasenti.study.verdicts import verdicts
+    from kerasenti.study.report.score_tables import score_table
+    from kerasenti.study.stats.verdicts import verdicts
+    from kerasenti.support.progress import say
 
     print_table(score_table(results, "Configuration", results.labelled()))
     if judged := verdicts(results):

@@ -7,8 +7,8 @@ import typer
 
 from kerasenti.cli import options
 from kerasenti.cli.printing import print_table
-from kerasenti.errors import KerasentiError
-from kerasenti.files import as_typed
+from kerasenti.support.errors import KerasentiError
+from kerasenti.support.files import as_typed
 
 
 def embed(
@@ -39,7 +39,7 @@ def embed(
     """Train word vectors, or list a word's neighbours."""
     if out is None and not (neighbours and len(sources) == 1):
         raise KerasentiError("Give --out FILE to train vectors, or one vector file and --neighbours WORD.")
-    from kerasenti.api import vectors as api
+    from kerasenti.vectors import embed as api
 
     if out is not None:
         trained = api.embed(
@@ -73,7 +73,7 @@ def pretrain(
     encoding: options.Encoding = None,
 ) -> None:
     """Train sentiment BERT: go on with masked-word training, on reviews and guided by a lexicon."""
-    from kerasenti.api.pretraining import pretrain as run
+    from kerasenti.training.pretrain import pretrain as run
 
     history = run(
         sources,

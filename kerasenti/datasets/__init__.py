@@ -5,7 +5,7 @@ from kerasenti.datasets.labels import class_order, normalise_labels
 from kerasenti.datasets.limits import MAX_CLASSES, MAX_TEXT_LENGTH
 from kerasenti.datasets.loading import load_corpus
 from kerasenti.datasets.table import Table, open_table
-from kerasenti.datasets.writing import write_table
+from kerasenti.tables.writing import write_table
 
 __all__ = [
     "MAX_CLASSES",

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
-from kerasenti import paths, recipes
-from kerasenti.errors import KerasentiError, unknown
-from kerasenti.files import explaining, replacing
+from kerasenti import recipes
+from kerasenti.support import paths
+from kerasenti.support.errors import KerasentiError, unknown
+from kerasenti.support.files import explaining, replacing
 
 DEFAULT_MIRROR = "https://raw.githubusercontent.com"
 _TIMEOUT = (4, 30)  # Seconds to connect, and to wait for more bytes.

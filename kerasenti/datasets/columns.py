@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from kerasenti.datasets import names
-from kerasenti.datasets.headers import SAMPLE_ROWS, column, filled, mostly_values
 from kerasenti.datasets.labels import is_missing, is_polarity_word
 from kerasenti.datasets.limits import MAX_CLASSES
-from kerasenti.errors import KerasentiError
+from kerasenti.support.errors import KerasentiError
+from kerasenti.tables.headers import SAMPLE_ROWS, column, filled, mostly_values
 
 # Ids, links, dates and times.
 _NOT_PROSE = re.compile(r"[!-~]*[\d/@_][!-~]*|[\d\s:/.年月日时分秒T+-]+")

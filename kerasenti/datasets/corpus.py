@@ -30,7 +30,7 @@ class Corpus:
         return len(self.texts)
 
     def _repr_html_(self) -> str:
-        from kerasenti.report.notebook import corpus_html
+        from kerasenti.study.report.notebook import corpus_html
 
         return corpus_html(self)
 

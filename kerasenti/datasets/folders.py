@@ -8,13 +8,13 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
 from kerasenti.datasets.corpus import Corpus, joined
-from kerasenti.datasets.decoding import check_damage, damage_notes, decode
 from kerasenti.datasets.labels import is_polarity_word, is_value
 from kerasenti.datasets.limits import MAX_TEXT_LENGTH, too_long
 from kerasenti.datasets.reading import Reader
 from kerasenti.datasets.table import JSON_SUFFIXES
-from kerasenti.errors import KerasentiError
-from kerasenti.files import as_typed, encoding_of, explaining
+from kerasenti.support.errors import KerasentiError
+from kerasenti.support.files import as_typed, encoding_of, explaining
+from kerasenti.tables.decoding import check_damage, damage_notes, decode
 
 _TABLES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES)
 _SPLITS = {

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from kerasenti.datasets.limits import MAX_CLASSES
-from kerasenti.errors import KerasentiError
+from kerasenti.support.errors import KerasentiError
 
 POLARITIES = ("very_negative", "negative", "neutral", "positive", "very_positive")
 _SPELLINGS = {

@@ -1,6 +1,6 @@
 """The limits on data, which docs/data.md states."""
 
-from kerasenti.errors import KerasentiError
+from kerasenti.support.errors import KerasentiError
 
 MAX_TEXT_LENGTH = 100_000
 MAX_CLASSES = 100

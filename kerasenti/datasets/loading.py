@@ -10,7 +10,7 @@ from kerasenti.datasets.folders import is_folder, read_folder
 from kerasenti.datasets.labels import check_stars, is_missing, read_labels
 from kerasenti.datasets.reading import Reader
 from kerasenti.datasets.table import open_source
-from kerasenti.errors import KerasentiError, unknown
+from kerasenti.support.errors import KerasentiError, unknown
 
 
 def load_corpus(

@@ -6,9 +6,9 @@ from typing import IO
 
 from kerasenti.datasets import columns, names
 from kerasenti.datasets.corpus import Corpus
-from kerasenti.datasets.headers import filled
 from kerasenti.datasets.labels import is_polarity_word, is_value
 from kerasenti.datasets.table import read_table
+from kerasenti.tables.headers import filled
 
 _TOTALS = {"total", "sum", "合计", "总计"}
 

@@ -1,34 +1,12 @@
 """Stratified splits in which repeats of a text stay on one side."""
 
-import hashlib
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from kerasenti.errors import KerasentiError
+from kerasenti.support.errors import KerasentiError
 
 Split = tuple[np.ndarray, np.ndarray]
-
-_NOT_CONTENT = re.compile(r"</?[a-z]+ ?/?>|\\[nrt]|[\W_]+")
-
-
-def repeat_key(text: str) -> str:
-    """The same for texts that differ only in case, width, spacing, punctuation or plain tags."""
-    return unicodedata.normalize("NFKC", _NOT_CONTENT.sub("", text.lower())) or text.strip()
-
-
-def repeat_hashes(texts: Iterable[str]) -> np.ndarray:
-    """A 64-bit number for each text, which its repeats share on any machine."""
-    keys = (repeat_key(text).encode(errors="replace") for text in texts)
-    return np.frombuffer(b"".join(hashlib.blake2b(key, digest_size=8).digest() for key in keys), "<u8")
-
-
-def repeat_groups(texts: Iterable[str]) -> np.ndarray:
-    """A number for each row, from 0 up, that it shares with its repeats."""
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(repeat_key(text), len(numbers)) for text in texts], dtype=np.int64)
 
 
 def _shuffled_by_class(

@@ -11,7 +11,7 @@ from kerasenti.datasets.corpus import Corpus
 from kerasenti.datasets.folders import is_folder
 from kerasenti.datasets.loading import load_corpus
 from kerasenti.datasets.table import open_table
-from kerasenti.errors import KerasentiError
+from kerasenti.support.errors import KerasentiError
 
 # Chinese Wikipedia writes a word that differs by region as -{zh-cn:软件; zh-tw:軟體}-.
 _VARIANTS = re.compile(r"-\{(.*?)\}-")

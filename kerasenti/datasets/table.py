@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import IO
 
 from kerasenti.datasets import columns, names
-from kerasenti.datasets.decoding import lines_of, read_head
-from kerasenti.datasets.delimited import delimited_records
-from kerasenti.datasets.headers import SAMPLE_ROWS, Record, column, filled, find_start, usual_width
-from kerasenti.datasets.jsonlines import json_records
 from kerasenti.datasets.limits import MAX_TEXT_LENGTH, too_long
-from kerasenti.datasets.workbooks import workbook_records
-from kerasenti.errors import KerasentiError
-from kerasenti.files import explaining
+from kerasenti.support.errors import KerasentiError
+from kerasenti.support.files import explaining
+from kerasenti.tables.decoding import lines_of, read_head
+from kerasenti.tables.delimited import delimited_records
+from kerasenti.tables.headers import SAMPLE_ROWS, Record, column, filled, find_start, usual_width
+from kerasenti.tables.jsonlines import json_records
+from kerasenti.tables.workbooks import workbook_records
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 

@@ -25,7 +25,7 @@ def load_vectors(
 
         vectors = word_vectors(words, settings["bert"])
     else:
-        from kerasenti.embeddings import word2vec
+        from kerasenti.vectors import word2vec
 
         if source in word2vec.METHODS:
             known = word2vec.train_once(documents, source, width, settings["seed"])

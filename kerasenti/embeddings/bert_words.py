@@ -6,9 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from kerasenti import progress
-from kerasenti.embeddings.cache import BlobCache
-from kerasenti.embeddings.pretrained import Pretrained
+from kerasenti.bert.cache import BlobCache
+from kerasenti.bert.hub import Pretrained
+from kerasenti.support import progress
 
 _MAX_PIECES = 32
 _BATCH_TOKENS = 2048
@@ -30,10 +30,10 @@ def word_vectors(words: Sequence[str], name: str) -> np.ndarray:
 def _encode(words: Sequence[str], pretrained: Pretrained) -> Iterator[list[tuple[str, bytes]]]:
     if not words:
         return
-    from kerasenti.embeddings.bert import load_encoder
-    from kerasenti.engine.batches import Sequences
-    from kerasenti.engine.inference import run_batches
-    from kerasenti.engine.steps import Forward
+    from kerasenti.bert.encoder import load_encoder
+    from kerasenti.networks.inference import run_batches
+    from kerasenti.runtime.batches import Sequences
+    from kerasenti.training.steps import Forward
 
     data = Sequences.of(pretrained.pieces(strip_html=False).encode(words, _MAX_PIECES))
     with progress.bar(f"Encoding {len(words):,} words with BERT", int(data.lengths.sum())) as advance:

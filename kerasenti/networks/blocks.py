@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from kerasenti.backend import Tensor, explicit_masks, keras
-from kerasenti.errors import unknown
 from kerasenti.layers import AttentionPooling, DistinctWords, ParallelConvolution, WordEmbedding
 from kerasenti.layers.recurrent import GRU, LSTM, SimpleRNN
+from kerasenti.support.errors import unknown
 
 _CELLS: dict[str, Any] = {"rnn": SimpleRNN, "gru": GRU, "lstm": LSTM}
 

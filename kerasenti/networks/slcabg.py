@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from kerasenti.backend import keras
-from kerasenti.errors import unknown
 from kerasenti.layers import KMaxPooling, WordEmbedding
 from kerasenti.networks.blocks import attend, classify, convolve_words, drop_features, recur, word_inputs
+from kerasenti.support.errors import unknown
 
 
 def build_slcabg(

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from kerasenti import recipes
-from kerasenti.errors import KerasentiError, unknown
 from kerasenti.settings.rules import RULES, Settings, counted_epochs
+from kerasenti.support.errors import KerasentiError, unknown
 
 Builder = Callable[..., Any]
 

@@ -10,7 +10,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from kerasenti.errors import KerasentiError, unknown
+from kerasenti.support.errors import KerasentiError, unknown
 
 Settings = dict[str, Any]
 

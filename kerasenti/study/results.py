@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kerasenti import metrics
-from kerasenti.errors import KerasentiError, unknown
 from kerasenti.settings import shown
-from kerasenti.study import significance, store
-from kerasenti.study.claims import Published, from_table
-from kerasenti.study.intervals import Estimate, across_folds, wilson
+from kerasenti.study.run import store
+from kerasenti.study.spec.claims import Published, from_table
+from kerasenti.study.stats import significance
+from kerasenti.study.stats.intervals import Estimate, across_folds, wilson
+from kerasenti.support import metrics
+from kerasenti.support.errors import KerasentiError, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,13 +55,13 @@ class Results:
         return f"Results({str(self.folder)!r})"
 
     def _repr_html_(self) -> str:
-        from kerasenti.report.notebook import results_html
+        from kerasenti.study.report.notebook import results_html
 
         return results_html(self)
 
     def plot(self, what: str, ax: "Axes | None" = None) -> "Axes":
         """Draw a swept factor, `accuracy` or `loss` per epoch, or `calibration`. Returns the axes."""
-        from kerasenti.report.notebook import plot
+        from kerasenti.study.report.notebook import plot
 
         return plot(self, what, ax)
 

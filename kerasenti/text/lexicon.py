@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from kerasenti.errors import KerasentiError
-from kerasenti.files import read_text
+from kerasenti.support.errors import KerasentiError
+from kerasenti.support.files import read_text
 from kerasenti.text.cleaning import clean
 from kerasenti.text.rules import is_rule_word, modifiers
 from kerasenti.text.tokenizer import is_punctuation

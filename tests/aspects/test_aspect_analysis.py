@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from kerasenti import KerasentiError, SentimentClassifier, load_corpus
-from kerasenti.api.aspects import analyse_aspects
 from kerasenti.aspects.analysis import MAX_GROUPS
+from kerasenti.aspects.command import analyse_aspects
 from kerasenti.aspects.mentions import Mention
 from kerasenti.aspects.scores import score_cell
 from kerasenti.cli.aspects import aspects

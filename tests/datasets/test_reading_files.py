@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from kerasenti import KerasentiError
 from kerasenti.datasets import MAX_TEXT_LENGTH, load_corpus, open_table
-from kerasenti.files import read_text
+from kerasenti.support.files import read_text
 
 TEXTS = [
     "面料柔软，洗了不掉色。",

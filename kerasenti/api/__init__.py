@@ -1,1 +1,0 @@
-"""What each command does, for Python. These modules join the layers below them."""

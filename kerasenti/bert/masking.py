@@ -1,0 +1,60 @@
+"""Lexicon-aware masking (Bert-BiGRU-Softmax, section 4.1)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kerasenti.text import Lexicon, Tokenizer
+from kerasenti.text.pieces import Pieces, kept, word_owners
+
+NEGATIVE, NEUTRAL, POSITIVE = 0, 1, 2
+
+
+def mark_words(
+    texts: Sequence[str], pieces: Pieces, tokenizer: Tokenizer, lexicon: Lexicon, max_length: int
+) -> list[np.ndarray]:
+    """For each text, a row per word piece: its id, its sentiment class, and its word's number.
+
+    The two special tokens have the word number -1.
+    """
+    marked = []
+    for text in texts:
+        words = tokenizer.cut(text)
+        encoding = pieces.tokenizer.encode("".join(words))
+        owners = word_owners(words, encoding.offsets)
+        signs = np.sign([lexicon.get(word, 0) for word in words] + [0]).astype(np.int32)
+        rows = np.stack([encoding.ids, signs[owners] + NEUTRAL, owners], axis=1)
+        rows[[0, -1], 1:] = NEUTRAL, -1
+        if len(rows) > 2:
+            marked.append(rows[kept(len(rows), max_length)].astype(np.int32))
+    return marked
+
+
+@dataclass(frozen=True)
+class Masker:
+    """Hides each lexicon word, whole, at `lexicon_rate`, and each other piece at `rate`.
+
+    As in BERT, a hidden piece becomes [MASK] 80% of the time, a random piece 10%, and stays 10%.
+    """
+
+    mask_id: int
+    vocab_size: int
+    rate: float
+    lexicon_rate: float
+
+    def __call__(self, marked: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """The ids that the encoder sees, and which places are hidden. At least one always is."""
+        ids, sentiment, owners = marked.T
+        by_word = rng.random(owners.max() + 1) < self.lexicon_rate
+        hidden = np.where(sentiment == NEUTRAL, rng.random(len(ids)) < self.rate, by_word[owners]) & (
+            owners >= 0
+        )
+        if not hidden.any():
+            place = rng.integers(1, len(ids) - 1)
+            hidden = owners == owners[place] if sentiment[place] != NEUTRAL else np.arange(len(ids)) == place
+        fate = rng.random(len(ids))
+        stand_in = np.where(
+            fate < 0.8, self.mask_id, np.where(fate < 0.9, rng.integers(self.vocab_size, size=len(ids)), ids)
+        )
+        return np.where(hidden, stand_in, ids).astype(np.int32), hidden

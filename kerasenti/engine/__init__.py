@@ -1,1 +1,0 @@
-"""Runs networks: batches of like length, compiled steps and the training loop."""

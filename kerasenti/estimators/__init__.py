@@ -1,1 +1,0 @@
-"""Raw text in, labels out: fitting, prediction and checkpoints."""

@@ -1,0 +1,77 @@
+"""The look of every figure: colour-blind safe, with Chinese glyphs, and with text kept literal."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from textwrap import fill
+
+import matplotlib
+from cycler import cycler
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+from kerasenti.support.files import replacing
+
+# Okabe and Ito's palette less its yellow, then two of Paul Tol's colours.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933"]
+MARKERS = ["o", "s", "^", "D", "v", "P", "X", "<", ">"]
+GREY = "#555555"
+
+_CHARACTERS_PER_INCH = 18
+
+
+@cache
+def chinese_font() -> Path:
+    """Noto Sans CJK SC, which pip installs with mplfonts."""
+    spec = find_spec("mplfonts")
+    assert spec and spec.origin, "mplfonts is a dependency"
+    path = Path(spec.origin).parent / "fonts" / "NotoSansCJKsc-Regular.otf"
+    font_manager.fontManager.addfont(path)
+    return path
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Draw and save inside this block. The user's own matplotlib settings are left as they were."""
+    chinese_font()
+    with matplotlib.rc_context(
+        {
+            "font.family": ["DejaVu Sans", "Noto Sans CJK SC"],
+            "font.size": 9,
+            "text.parse_math": False,
+            "text.usetex": False,
+            "axes.prop_cycle": cycler(color=COLOURS),
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.axisbelow": True,
+            "axes.titlesize": 10,
+            "axes.formatter.useoffset": False,
+            "grid.color": "#e4e4e4",
+            "legend.frameon": False,
+            "figure.constrained_layout.use": True,
+        }
+    ):
+        yield
+
+
+def add_source(figure: Figure, line: str) -> None:
+    """A footnote that says what the figure was measured on."""
+    figure.supxlabel(
+        fill(line, int(figure.get_figwidth() * _CHARACTERS_PER_INCH)),
+        fontsize=7,
+        color=GREY,
+        x=0.01,
+        ha="left",
+    )
+
+
+def save(figure: Figure, stem: Path) -> list[Path]:
+    """Write `stem`.png and `stem`.pdf, and return their paths."""
+    paths = [stem.with_name(f"{stem.name}.{suffix}") for suffix in ("png", "pdf")]
+    for path, metadata in zip(paths, ({}, {"CreationDate": None}), strict=True):
+        with replacing(path) as scratch:
+            figure.savefig(scratch, dpi=170, metadata=metadata)
+        figure.set_layout_engine("none")  # The layout is settled, and working it out is half the cost.
+    return paths

@@ -1,1 +1,0 @@
-"""Sentiment BERT: further masked-language-model training on review text."""

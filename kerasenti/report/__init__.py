@@ -1,1 +1,0 @@
-"""Figures, tables and pages, drawn from stored results only."""

@@ -1,0 +1,1 @@
+"""Checkpoints, predictors and explanations. Nothing here imports Keras, TensorFlow or scikit-learn."""

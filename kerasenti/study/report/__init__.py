@@ -1,0 +1,1 @@
+"""A study's figures, tables and pages, drawn from stored results only."""

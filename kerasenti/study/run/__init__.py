@@ -1,0 +1,1 @@
+"""How a study runs: its folds, executors, run keys and store."""

@@ -1,0 +1,1 @@
+"""What a study is: its file, its design and its claims."""

@@ -1,0 +1,52 @@
+"""A paper's recipe: a folder of ordinary studies, and a `paper.toml` that lists them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from kerasenti import recipes
+from kerasenti.study.spec.claims import from_table
+from kerasenti.support.errors import KerasentiError, unknown
+from kerasenti.support.files import read_toml
+
+PAPERS = ("slcabg", "bert-bigru", "bilstm-cnn")
+DESCRIPTION = "paper.json"
+BRANDS = "brands"
+
+
+@dataclass(frozen=True)
+class Paper:
+    """The keys of `paper.toml`.
+
+    Attributes:
+        studies: The names of the folder's study files, less `.toml`.
+        takes_corpus: Those of them whose corpus the user may replace.
+        together: For each title, studies whose scores are set side by side.
+        brands: The `corpus`, `by` and `dimensions` of a brand table, and its `model` and `trained_on`.
+    """
+
+    title: str = ""
+    citation: str = ""
+    about: str = ""
+    studies: list[str] = field(default_factory=list)
+    takes_corpus: list[str] = field(default_factory=list)
+    together: dict[str, list[str]] = field(default_factory=dict)
+    brands: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.studies or any(Path(name).name != name or name[0] == "." for name in self.studies):
+            raise KerasentiError('A paper needs studies = ["name", ...], each a file beside paper.toml.')
+        for name in set(self.takes_corpus).union(*self.together.values()) - set(self.studies):
+            raise unknown("study", name, self.studies)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return from_table(cls, read_toml(folder / "paper.toml"))
+
+
+def recipe_folder(paper: str | Path) -> Path:
+    """A built-in paper's folder, or the user's own copy of one."""
+    folder = recipes.FOLDER / "papers" / paper if paper in PAPERS else Path(paper).expanduser()
+    if not (folder / "paper.toml").is_file():
+        raise KerasentiError(f"{unknown('paper', str(paper), PAPERS)} Or give a folder with a paper.toml.")
+    return folder

@@ -1,0 +1,1 @@
+"""Settings and rows in, a predictor out."""

@@ -1,0 +1,136 @@
+import bz2
+
+import numpy as np
+import pytest
+import samples
+from gensim.models import KeyedVectors
+
+from kerasenti import KerasentiError, SentimentClassifier
+from kerasenti.bert.cache import BlobCache
+from kerasenti.embeddings import bert_words, load_vectors
+from kerasenti.settings import resolve
+from kerasenti.text import Tokenizer, Vocabulary
+from kerasenti.vectors import word2vec
+
+
+def vectors(words, documents=(), **settings):
+    return load_vectors(Vocabulary(words), documents, resolve("cnn", settings))
+
+
+@pytest.mark.parametrize("source", ["cbow", "skipgram", "fasttext", "random"])
+def test_vectors_are_seeded_and_standardised(source):
+    documents = Tokenizer().tokenize(samples.reviews()[0])
+    words = Vocabulary.fit(documents).words
+    table = vectors(words, documents, embedding=source, embedding_dim=8, embedding_scale=0.3)
+    word2vec._trained.clear()
+    np.testing.assert_array_equal(
+        table, vectors(words, documents, embedding=source, embedding_dim=8, embedding_scale=0.3)
+    )
+    assert table.shape == (len(words) + 2, 8)
+    assert not table[:2].any()
+    np.testing.assert_allclose(table[2:].std(axis=0), 0.3, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.txt", {}),
+        ("a.vec", {"binary": True}),
+        ("a.bin.gz", {"binary": True}),
+        ("glove.txt", {"write_header": False}),
+    ],
+)
+def test_vector_files_in_every_form(tmp_path, name, options):
+    known = KeyedVectors(2)
+    known.add_vectors(["好", "iPhone", "差"], [[1, 2], [3, 4], [5, 6]])
+    known.save_word2vec_format(str(tmp_path / name), **options)
+    table = vectors(["差", "没见过", "iphone"], embedding=tmp_path / name, embedding_scale=0)
+    assert table.tolist() == [[0, 0], [0, 0], [5, 6], [0, 0], [3, 4]]
+
+
+@pytest.mark.parametrize("form", [{"encoding": "gb18030"}, {"encoding": "utf-8-sig", "newline": "\r\n"}])
+def test_a_text_vector_file_saved_on_windows(tmp_path, form):
+    (tmp_path / "a.txt").write_text("2 2\n满意 1 2\n失望 5 6\n", **form)
+    assert vectors(["失望"], embedding=tmp_path / "a.txt", embedding_scale=0)[2].tolist() == [5, 6]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("3 2\n好 1 2\n", "not a whole word2vec"), ("1 2\ngood 1 2\n", "none of the")]
+)
+def test_a_useless_vector_file_is_refused(tmp_path, text, message):
+    (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+    with pytest.raises(KerasentiError, match=message):
+        vectors(["好"], embedding=tmp_path / "a.txt")
+
+
+def test_no_word_is_encoded_by_bert_twice(tiny_bert, own_cache, monkeypatch):
+    asked, encode = [], bert_words._encode
+    monkeypatch.setattr(
+        bert_words, "_encode", lambda words, model: asked.append(words) or encode(words, model)
+    )
+    first = bert_words.word_vectors(["屏幕", "好"], tiny_bert)
+    second = bert_words.word_vectors(["很失望", "好", "屏幕"], tiny_bert)
+    assert asked == [["屏幕", "好"], ["很失望"]]
+    np.testing.assert_array_equal(second[:0:-1], first)
+
+
+def test_the_cache_keeps_to_its_cap_and_drops_what_was_unused_longest(own_cache, monkeypatch):
+    monkeypatch.setenv("KERASENTI_CACHE_GB", "2.5e-7")
+    cache = BlobCache("test")
+    for keys in ("ab", "bc"):
+        assert cache.put((key, bytes(100)) for key, new in zip(keys, cache.missing(keys), strict=True) if new)
+    assert cache.missing("abc") == [True, False, False]
+    assert not cache.put([("d", bytes(100))])
+    cache.close()
+
+
+def test_unlabelled_text_never_brings_in_test_rows(tmp_path, monkeypatch):
+    seen, train = [], word2vec.train
+    monkeypatch.setattr(
+        word2vec, "train", lambda documents, *rest: seen.extend(documents) or train(documents, *rest)
+    )
+    (tmp_path / "more.txt").write_text("这个显示器相当清楚\n鼠标坏了，没法用！\n", encoding="utf-8")
+    model = SentimentClassifier("svm", features="vectors", embedding_dim=4, unlabelled=tmp_path / "more.txt")
+    model.fit(*samples.reviews(), test=(["鼠标坏了 没法用"], ["negative"]))
+    words = {word for document in seen for word in document}
+    assert "显示器" in words
+    assert "鼠标" not in words
+
+
+def test_embed_joins_a_wikipedia_dump_with_other_sources(tmp_path, command):
+    pages = [
+        (
+            "0",
+            "'''汽車'''是一種[[交通工具|車輛]]，裝有-{zh-tw:軟體; zh-cn:软件}-。{{模板|隱藏}}<ref>腳註</ref>",
+        ),
+        ("0", "#REDIRECT [[轉址]]"),
+        ("1", "討論頁面"),
+    ]
+    body = "".join(
+        f"<page><title>{n}</title><ns>{ns}</ns><id>{n}</id><revision>"
+        f"<text>{text.replace('<', '&lt;')}</text></revision></page>"
+        for n, (ns, text) in enumerate(pages)
+    )
+    dump = tmp_path / "zhwiki-pages-articles.xml.bz2"
+    dump.write_bytes(
+        bz2.compress(
+            f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">{body}</mediawiki>'.encode()
+        )
+    )
+    reviews, out = (
+        samples.write_csv(tmp_path / "reviews.csv", *samples.reviews(), "gb18030"),
+        tmp_path / "vectors.bin",
+    )
+    status, printed, _ = command(
+        "embed", dump, reviews, "--out", out, "--dim", 8, "--min-count", 1, "--method", "skipgram"
+    )
+    words = set(KeyedVectors.load_word2vec_format(str(out), binary=True).index_to_key)
+    assert (status, printed) == (0, f"Saved {len(words)} vectors of 8 dimensions to {out}\n")
+    assert words >= {"汽车", "车辆", "软件", "屏幕"}
+    assert not words & {"汽車", "软体", "隐藏", "脚注", "redirect", "讨论"}
+    status, printed, _ = command("embed", out, "--neighbours", "屏幕")
+    assert status == 0
+    assert len({line.split()[0] for line in printed.splitlines()[1:]} & words - {"屏幕"}) == 10
+    assert command("embed", reviews, "--out", reviews)[0] == 2
+    dump.write_bytes(dump.read_bytes()[:-20])
+    assert "not a whole Wikipedia dump" in command("embed", dump, "--out", out)[2]
