@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-_FIGURE = re.compile(r"([-+<\d.,±% ]|to)*")
+_NUMBERS = re.compile(r"([-−+<\d.,±%*()\[\] ]|to)*")
 
 
 def is_numeric(table: Sequence[Sequence[str]]) -> list[bool]:
-    """Which columns hold only figures, and so stand to the right."""
-    return [all(map(_FIGURE.fullmatch, column[1:])) for column in zip(*table, strict=True)]
+    """Which columns hold only numbers, and so are aligned to the right."""
+    return [all(map(_NUMBERS.fullmatch, column[1:])) for column in zip(*table, strict=True)]

@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kerasenti.plotting.alignment import is_numeric
+from kerasenti.plotting.messages import _, current_language
 from kerasenti.support.files import explaining, replacing
 
 
@@ -18,7 +19,7 @@ _environment = Environment(
     loader=PackageLoader("kerasenti.plotting"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
 _environment.filters["embedded"] = _embedded
-_environment.globals["is_numeric"] = is_numeric
+_environment.globals.update(is_numeric=is_numeric, _=_, current_language=current_language)
 
 
 def write_text(path: Path, text: str) -> Path:

@@ -5,19 +5,21 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from textwrap import fill
 
 import matplotlib
 from cycler import cycler
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from kerasenti.support.files import replacing
+from kerasenti.plotting.labels import wrapped
+from kerasenti.support.files import explaining, replacing
 
-# Okabe and Ito's palette less its yellow, then two of Paul Tol's colours.
+# Okabe and Ito's palette without its yellow, then two of Paul Tol's colours.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933"]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "<", ">"]
 GREY = "#555555"
+
+DPI = 300
 
 _CHARACTERS_PER_INCH = 18
 
@@ -57,9 +59,9 @@ def styled() -> Iterator[None]:
 
 
 def add_source(figure: Figure, line: str) -> None:
-    """A footnote that says what the figure was measured on."""
+    """Add a caption that says what the figure was measured on."""
     figure.supxlabel(
-        fill(line, int(figure.get_figwidth() * _CHARACTERS_PER_INCH)),
+        wrapped(line, int(figure.get_figwidth() * _CHARACTERS_PER_INCH)),
         fontsize=7,
         color=GREY,
         x=0.01,
@@ -71,7 +73,7 @@ def save(figure: Figure, stem: Path) -> list[Path]:
     """Write `stem`.png and `stem`.pdf, and return their paths."""
     paths = [stem.with_name(f"{stem.name}.{suffix}") for suffix in ("png", "pdf")]
     for path, metadata in zip(paths, ({}, {"CreationDate": None}), strict=True):
-        with replacing(path) as scratch:
-            figure.savefig(scratch, dpi=170, metadata=metadata)
+        with explaining("write", path), replacing(path) as scratch:
+            figure.savefig(scratch, dpi=DPI, metadata=metadata)
         figure.set_layout_engine("none")  # The layout is settled, and working it out is half the cost.
     return paths

@@ -1,4 +1,4 @@
-"""Accuracy, precision, recall, F1 and loss, as the papers define them."""
+"""Scores of a classifier: accuracy, precision, recall, F1, AUC, loss and calibration."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 SCORES = ("accuracy", "precision", "recall", "f1")
+# The scores that a study can take as its `metric`.
+METRICS = ("accuracy", "macro_f1", "f1", "auc")
 
 
 def confusion(true: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
@@ -14,19 +16,114 @@ def confusion(true: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarr
     return np.bincount(cells, minlength=classes * classes).reshape(classes, classes)
 
 
-def scores(matrix: np.ndarray, positive: int = 1) -> dict[str, Any]:
-    """The scores of a confusion matrix, from 0 to 1.
+def positive_class(polarities: Sequence[int] | None) -> int | None:
+    """The number of the positive class, if there are two classes and one is known to be positive.
 
-    With two classes, precision, recall and F1 are those of class `positive`. With more, they are
-    unweighted means over the classes that were present or predicted. 0/0 counts as 0.
+    Otherwise None, which makes precision, recall and F1 macro averages. Sort order never decides.
     """
-    hits, present, predicted = np.diag(matrix), matrix.sum(axis=1), matrix.sum(axis=0)
-    counted = [positive] if len(matrix) == 2 else np.flatnonzero(present + predicted)
+    if polarities is None or len(polarities) != 2 or list(polarities).count(1) != 1:
+        return None
+    return list(polarities).index(1)
+
+
+def _class_scores(matrix: np.ndarray) -> dict[str, np.ndarray]:
+    """Each class's precision, recall and F1. 0/0 counts as 0."""
+    correct, present, predicted = np.diag(matrix), matrix.sum(axis=1), matrix.sum(axis=0)
     return {
-        "accuracy": float(hits.sum() / matrix.sum()),
-        "precision": float((hits / np.maximum(predicted, 1))[counted].mean()),
-        "recall": float((hits / np.maximum(present, 1))[counted].mean()),
-        "f1": float((2 * hits / np.maximum(present + predicted, 1))[counted].mean()),
+        "precision": correct / np.maximum(predicted, 1),
+        "recall": correct / np.maximum(present, 1),
+        "f1": 2 * correct / np.maximum(present + predicted, 1),
+    }
+
+
+def scores(matrix: np.ndarray, positive: int | None = 1) -> dict[str, Any]:
+    """Accuracy, precision, recall, F1 and macro-F1 of a confusion matrix, from 0 to 1.
+
+    Precision, recall and F1 are those of class `positive` (see `positive_class`). If it is None, they are
+    macro averages: unweighted means over the classes that were present or predicted.
+    """
+    by_class = _class_scores(matrix)
+    occurring = np.flatnonzero(matrix.sum(axis=0) + matrix.sum(axis=1))
+    averaged = occurring if positive is None or len(matrix) != 2 else [positive]
+    return {
+        "accuracy": float(np.trace(matrix) / matrix.sum()),
+        **{name: float(values[averaged].mean()) for name, values in by_class.items()},
+        "macro_f1": float(by_class["f1"][occurring].mean()),
+    }
+
+
+def per_class(matrix: np.ndarray, names: Sequence[str]) -> dict[str, dict[str, float]]:
+    """For each class's name: its precision, recall, F1 and support (its number of rows)."""
+    by_class = _class_scores(matrix) | {"support": matrix.sum(axis=1)}
+    return {
+        name: {score: values[number].item() for score, values in by_class.items()}
+        for number, name in enumerate(names)
+    }
+
+
+def _counts_by_threshold(members: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """True and false positives, as the threshold falls through each distinct probability."""
+    _, levels = np.unique(-probabilities, return_inverse=True)
+    return np.bincount(levels, members).cumsum(), np.bincount(levels, ~members).cumsum()
+
+
+def roc_curve(members: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """False and true positive rates of one class. `members` marks its rows, which must be some, not all."""
+    true, false = _counts_by_threshold(members, probabilities)
+    return np.append(0, false / false[-1]), np.append(0, true / true[-1])
+
+
+def precision_recall_curve(members: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Recall and precision of one class, from the highest threshold to the lowest."""
+    true, false = _counts_by_threshold(members, probabilities)
+    return true / true[-1], true / (true + false)
+
+
+def average_precision(members: np.ndarray, probabilities: np.ndarray) -> float:
+    """The area under one class's precision-recall curve, taken as steps."""
+    recall, precision = precision_recall_curve(members, probabilities)
+    return float(np.diff(recall, prepend=0) @ precision)
+
+
+def auc(true: np.ndarray, probabilities: np.ndarray) -> float | None:
+    """The area under the ROC curve, or None if the rows are all of one class.
+
+    With more than two classes, it is the macro average of each class against the rest.
+    """
+    present = np.unique(true)
+    if len(present) < 2:
+        return None
+    if probabilities.shape[1] == 2:
+        present = present[1:]  # Both classes have the same area.
+    curves = (roc_curve(true == number, probabilities[:, number]) for number in present)
+    return float(np.mean([np.trapezoid(true_rate, false_rate) for false_rate, true_rate in curves]))
+
+
+def summary(
+    true: np.ndarray, probabilities: np.ndarray, names: Sequence[str], polarities: Sequence[int] | None
+) -> dict[str, Any]:
+    """Every score of some predictions, ready for JSON.
+
+    Args:
+        true: Each row's class number.
+        probabilities: A row for each of those, and a column for each class.
+        names: The classes' names, in the order of the columns.
+        polarities: -1, 0 or 1 for each class, or None if they are unknown.
+
+    Returns:
+        The keys of `scores`, with `rows`, `auc`, `per_class`, `labels` and `confusion`. `positive_class`
+        names the class that precision, recall and F1 are of, and is None if they are macro averages.
+    """
+    matrix = confusion(true, probabilities.argmax(axis=1), len(names))
+    positive = positive_class(polarities)
+    return {
+        "rows": len(true),
+        **scores(matrix, positive),
+        "auc": auc(true, probabilities),
+        "positive_class": None if positive is None else names[positive],
+        "per_class": per_class(matrix, names),
+        "labels": list(names),
+        "confusion": matrix.tolist(),
     }
 
 
@@ -43,18 +140,20 @@ def kept_epoch(history: Sequence[Mapping[str, float]]) -> int:
 
 
 def reliability(true: np.ndarray, probabilities: np.ndarray, bins: int = 10) -> np.ndarray:
-    """For each bin of stated probability that has rows: their count, mean probability and share come true.
+    """For each bin of predicted probability that has rows: their count, mean probability and true frequency.
 
-    With two classes the probability is that of the second, and with more that of the prediction.
+    With two classes the probability is that of the second class, and with more that of the predicted class.
     """
-    about = np.ones(len(true), int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)
-    stated = probabilities[np.arange(len(true)), about]
-    places = np.minimum((stated * bins).astype(int), bins - 1)
-    rows, said, came = (np.bincount(places, values, bins) for values in (None, stated, true == about))
-    return np.stack([rows, said / np.maximum(rows, 1), came / np.maximum(rows, 1)], axis=1)[rows > 0]
+    classes = np.ones(len(true), int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)
+    predicted = probabilities[np.arange(len(true)), classes]
+    in_bin = np.minimum((predicted * bins).astype(int), bins - 1)
+    rows, expected, observed = (
+        np.bincount(in_bin, each, bins) for each in (None, predicted, true == classes)
+    )
+    return np.stack([rows, expected / np.maximum(rows, 1), observed / np.maximum(rows, 1)], axis=1)[rows > 0]
 
 
 def calibration_error(true: np.ndarray, probabilities: np.ndarray) -> float:
-    """Expected calibration error: the mean gap, over rows, between a bin's probability and its share."""
-    rows, said, came = reliability(true, probabilities).T
-    return float(np.average(abs(said - came), weights=rows))
+    """Expected calibration error (ECE): the mean gap between a bin's probability and its true frequency."""
+    rows, expected, observed = reliability(true, probabilities).T
+    return float(np.average(abs(expected - observed), weights=rows))
