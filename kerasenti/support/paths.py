@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import platformdirs
-
 CORPORA = Path("corpora")
 CHECKPOINTS = Path("checkpoints")
 FIGURES = Path("figures")
@@ -12,6 +10,8 @@ FIGURES = Path("figures")
 
 def cache_dir(name: str) -> Path:
     """A folder of the cache, which `KERASENTI_CACHE` moves. It is made if missing."""
+    import platformdirs
+
     root = os.environ.get("KERASENTI_CACHE") or platformdirs.user_cache_dir("kerasenti")
     folder = Path(root).expanduser() / name
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,15 +1,14 @@
 """Progress bars and notices, on standard error."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from datetime import timedelta
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from kerasenti.support.terminal import printable
 
-console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _shown: ContextVar[bool] = ContextVar("progress_shown", default=True)
 _recorded: ContextVar[list[list[float]] | None] = ContextVar("progress_recorded", default=None)
 _LOG_EVERY = 20.0
@@ -18,7 +17,7 @@ _LOG_EVERY = 20.0
 def say(message: str) -> None:
     """Tell the user something that is not a result."""
     if _shown.get():
-        console.print(message)
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 def say_scores(scores: dict[str, float]) -> None:
@@ -66,20 +65,8 @@ def bar(
     steps: list[float] = []
     if (bars := _recorded.get()) is not None:
         bars.append(steps)
-    live = shown and _shown.get() and console.is_terminal
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    with Progress(
-        *columns,
-        TimeRemainingColumn(),
-        TextColumn("left"),
-        console=console,
-        transient=True,
-        disable=not live,
-        redirect_stdout=False,
-        speed_estimate_period=3600,
-    ) as progress:
-        task = progress.add_task(title, total=total)
-        progress.advance(task, 0)
+    live = shown and _shown.get() and sys.stderr.isatty()
+    with _live_bar(title, total) if live else nullcontext() as redraw:
 
         def advance(amount: float) -> None:
             nonlocal done, last, stepped
@@ -88,11 +75,33 @@ def bar(
             if bars is not None:
                 steps.append(now - stepped)
                 stepped = now
-            if live:
-                progress.advance(task, amount)
+            if redraw:
+                redraw(amount)
             elif logged and now - last > _LOG_EVERY and 0 < done < total:
                 last = now
                 left = timedelta(seconds=round((now - started) * (total - done) / done))
                 say(f"{title}: {done / total:.0%}, {left} left")
 
         yield advance
+
+
+@contextmanager
+def _live_bar(title: str, total: float) -> Iterator[Callable[[float], None]]:
+    """A bar on a terminal. While it is drawn, rich prints all else on standard error above it."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("left"),
+        console=Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True),
+        transient=True,
+        redirect_stdout=False,
+        speed_estimate_period=3600,
+    ) as progress:
+        task = progress.add_task(printable(title), total=total)
+        progress.advance(task, 0)
+        yield lambda amount: progress.advance(task, amount)
