@@ -1,49 +1,64 @@
 """Bert-BiGRU-Softmax (Liu, Lu, Yang and Mao, 2020), and its BiLSTM variant."""
 
-from functools import partial
-
-from kerasenti.backend import Tensor, keras, ops
-from kerasenti.layers import AttentionPooling
 from kerasenti.networks.blocks import attend, drop_features, recur
+from kerasenti.networks.hyperparameters import AttentionUnits, Dropout, Units
+from kerasenti.networks.lazy import Model, keras
+
+
+def _bert_recurrent(
+    kind: str, encoder: Model, num_classes: int, dropout: float, units: int, attention_units: int
+) -> Model:
+    _, mask = encoder.inputs  # (reviews, pieces)
+    x = encoder.outputs[0]  # (reviews, pieces, 768): each word piece in its context
+    x = drop_features(x, dropout)
+    x = recur(x, mask, kind, units, return_sequences=True)  # (reviews, pieces, 256)
+    x = attend(x, mask, attention_units)  # (reviews, 256)
+    x = keras.layers.Dropout(dropout, name="dropout")(x)
+    probabilities = keras.layers.Dense(num_classes, activation="softmax", name="probabilities")(x)
+    return keras.Model(encoder.inputs, probabilities, name=f"bert_{kind}")
 
 
 def build_bert_bigru(
-    encoder: keras.Model,
+    encoder: Model,
     num_classes: int = 2,
     *,
-    dropout: float = 0.1,
-    units: int = 128,
-    attention_units: int = 128,
-    recurrent: str = "bigru",
-    dimensions: int = 0,
-) -> keras.Model:
-    """BERT's states, BiGRU, attention and a softmax, on the inputs of `encoder`.
+    dropout: Dropout = 0.1,
+    units: Units = 128,
+    attention_units: AttentionUnits = 128,
+) -> Model:
+    """Contextual BERT, BiGRU, attention, softmax (Liu et al. 2020).
 
-    With `dimensions`, the output is `(batch, dimensions, num_classes)`, and class 0 is "not mentioned".
+    Args:
+        encoder: A model from `[inputs, padding_mask]` to BERT's states, `(reviews, pieces, width)`.
+        num_classes: The number of classes.
+        dropout: The share of features dropped before the recurrent layer, and again before the output.
+        units: Recurrent units per direction.
+        attention_units: The width of the attention layer.
+
+    Example:
+        build_bert_bigru(encoder, num_classes=2).summary()
     """
-    _, mask = encoder.inputs
-    x = recur(drop_features(encoder.outputs[0], dropout), mask, recurrent, units, return_sequences=True)
-    if dimensions:
-        output = _per_dimension(x, mask, dimensions, num_classes, attention_units, dropout)
-    else:
-        x = keras.layers.Dropout(dropout, name="dropout")(attend(x, mask, attention_units))
-        output = keras.layers.Dense(num_classes, activation="softmax", name="probabilities")(x)
-    return keras.Model(encoder.inputs, output, name=f"bert_{recurrent}")
+    return _bert_recurrent("bigru", encoder, num_classes, dropout, units, attention_units)
 
 
-def _per_dimension(
-    x: Tensor, mask: Tensor, dimensions: int, classes: int, units: int, dropout: float
-) -> Tensor:
-    """Each dimension has its own attention and detector.
+def build_bert_bilstm(
+    encoder: Model,
+    num_classes: int = 2,
+    *,
+    dropout: Dropout = 0.1,
+    units: Units = 128,
+    attention_units: AttentionUnits = 128,
+) -> Model:
+    """bert-bigru with a BiLSTM.
 
-    The polarity layer is shared, so rare dimensions gain.
+    Args:
+        encoder: A model from `[inputs, padding_mask]` to BERT's states, `(reviews, pieces, width)`.
+        num_classes: The number of classes.
+        dropout: The share of features dropped before the recurrent layer, and again before the output.
+        units: Recurrent units per direction.
+        attention_units: The width of the attention layer.
+
+    Example:
+        build_bert_bilstm(encoder, num_classes=2).summary()
     """
-    x = AttentionPooling(units, contexts=dimensions, name="attention")(x, mask=mask)
-    x = keras.layers.Dropout(dropout, name="dropout")(x)
-    detector = keras.layers.EinsumDense("bdf,df->bd", (dimensions,), "sigmoid", "d", name="mentioned")
-    mentioned = ops.expand_dims(detector(x), -1)
-    polarity = keras.layers.Dense(classes - 1, activation="softmax", name="polarity")(x)
-    return ops.concatenate([1 - mentioned, mentioned * polarity], axis=-1)
-
-
-build_bert_bilstm = partial(build_bert_bigru, recurrent="bilstm")
+    return _bert_recurrent("bilstm", encoder, num_classes, dropout, units, attention_units)
