@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from kerasenti.datasets.streaming import stream_texts
+from kerasenti.runtime import inputs
 from kerasenti.settings import Rule, model_name
 from kerasenti.study.run import data, keys, store
 from kerasenti.study.run.fold import Task
@@ -111,6 +112,9 @@ class Runner:
             "credit": corpus.credit,
             "notes": corpus.notes,
             "labels": self.data.labels,
+            "polarities": inputs.polarities(list(self.data.labels)),
+            "test_share": self.plan.test_share if self.plan.protocol == "holdout" else None,
+            "keep_repeats": self.plan.keep_repeats or self.plan.leaky,
             "dropped": corpus.dropped,
             "protocol": self.plan.protocol,
             "protocol_text": self.data.protocol,
