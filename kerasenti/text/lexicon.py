@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kerasenti.support.errors import KerasentiError
 from kerasenti.support.files import read_text
-from kerasenti.text.cleaning import clean
+from kerasenti.text.cleaning import clean, clean_word
 from kerasenti.text.rules import is_rule_word, modifiers
 from kerasenti.text.tokenizer import is_punctuation
 
@@ -30,15 +30,17 @@ def read_dutir(path: Path) -> Lexicon:
         # A few entries are sayings with a comma of their own, so count from the emotion code.
         code = next((i for i in range(4, len(cells) - 2) if re.fullmatch("[NP][A-Z]", cells[i])), None)
         if code is not None and (sign := {"1": 1, "2": -1}.get(cells[code + 2].removesuffix(".0"))):
-            lexicon.setdefault(clean(",".join(cells[: code - 3])), sign * float(cells[code + 1]))
+            lexicon.setdefault(clean_word(",".join(cells[: code - 3])), sign * float(cells[code + 1]))
     return lexicon
 
 
 def read_lexicon(path: Path) -> Lexicon:
     """A user's lexicon: a word and its signed weight on each line. A title or header may come first."""
     lexicon: Lexicon = {}
+    as_written: Lexicon = {}
     for number, line in enumerate(read_text(path).splitlines(), start=1):
-        line = clean(line, strip_html=False).replace("−", "-")
+        # Normalisation 1 keeps the spaces, which may separate the columns.
+        line = clean(line, strip_html=False, normalisation=1).replace("−", "-")
         if entry := _ENTRY.fullmatch(line):
             word, weight = entry["word"], float(entry["weight"].replace(",", "."))
             # A decimal comma is only that where commas do not separate the columns.
@@ -52,8 +54,11 @@ def read_lexicon(path: Path) -> Lexicon:
                 raise KerasentiError(
                     f"{path}, line {number}: a weight must be from -9 to 9; received {weight:g}."
                 )
-            if lexicon.setdefault(word, weight) != weight:
+            if as_written.setdefault(word, weight) != weight:
                 raise KerasentiError(f"{path}, line {number}: {word} already has another weight. Keep one.")
+            # Two spellings may become one word (醜 and 丑). The Simplified spelling's weight wins.
+            if (cleaned := clean_word(word)) == word or cleaned not in lexicon:
+                lexicon[cleaned] = weight
         elif lexicon and line.strip(",; ") and not line.startswith("#"):
             raise KerasentiError(f"{path}, line {number}: expected a word and a weight, such as 失望,-5.")
     if not lexicon:

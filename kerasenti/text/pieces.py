@@ -1,19 +1,27 @@
 """BERT's word pieces."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from kerasenti.text.cleaning import clean
+from kerasenti.text.cleaning import NORMALISATION, check_normalisation, clean
 
 
 class Pieces:
-    """Text to word-piece ids, from a serialised `tokenizers.Tokenizer`."""
+    """Text to word-piece ids, from a serialised `tokenizers.Tokenizer`.
 
-    def __init__(self, serialised: str, strip_html: bool = True) -> None:
+    Args:
+        serialised: The contents of a `tokenizer.json`.
+        strip_html: Whether to remove tags and decode entities.
+        normalisation: The version of the cleaning, as in `Tokenizer`.
+    """
+
+    def __init__(self, serialised: str, strip_html: bool = True, normalisation: int = NORMALISATION) -> None:
         from tokenizers import Tokenizer
 
-        self.serialised, self._strip_html = serialised, strip_html
+        check_normalisation(normalisation)
+        self.serialised, self.strip_html, self.normalisation = serialised, strip_html, normalisation
         self.tokenizer = Tokenizer.from_str(serialised)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -22,7 +30,26 @@ class Pieces:
         self._lower = self.tokenizer.token_to_id("A") is None
 
     def clean(self, text: str) -> str:
-        return clean(text, self._strip_html, self._lower)
+        """The text as this tokenizer's model sees it."""
+        return clean(text, self.strip_html, self._lower, self.normalisation)
+
+    def get_config(self) -> dict[str, Any]:
+        """What to save beside `serialised`."""
+        return {"strip_html": self.strip_html, "normalisation": self.normalisation}
+
+    @classmethod
+    def from_config(cls, serialised: str, config: Mapping[str, Any]) -> "Pieces":
+        """The tokenizer that was saved. Checkpoints of formats 1 and 2 name no normalisation, and used 1."""
+        return cls(serialised, config["strip_html"], config.get("normalisation", 1))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickling a `tokenizers.Tokenizer` would lose `encode_special_tokens`.
+        return self.from_config, (self.serialised, self.get_config())
+
+    def locate(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The ids of the joined words, and for each id the number of the word in which it starts."""
+        [encoding] = self.tokenizer.encode_batch(["".join(words)])
+        return np.array(encoding.ids, np.int32), word_owners(words, encoding.offsets)
 
     def encode(self, texts: Sequence[str], max_length: int) -> list[np.ndarray]:
         """Ids with the two special tokens. A longer text keeps its first quarter and its end."""

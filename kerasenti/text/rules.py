@@ -1,6 +1,6 @@
 """Negation, degree, contrast and result words, and the score of a text under them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from kerasenti import recipes
 
@@ -10,6 +10,8 @@ CONTRAST = frozenset(_RULES["contrast"])
 RESULT = frozenset(_RULES["clauses"]["result"])
 DEGREE = {word: float(factor) for factor, words in _RULES["degree"].items() for word in words}
 
+_PREFIXES = frozenset(_RULES["prefixes"])
+_FIXED_PHRASES = frozenset(_RULES["clauses"]["whole"])
 _BREAKS = frozenset(",.!?;:。、~") | CONTRAST | {"..."}
 _REACH = 2
 _WEAKENED = 0.5
@@ -19,6 +21,16 @@ _STRESSED = 2.0
 
 def is_rule_word(word: str) -> bool:
     return word in NEGATION or word in DEGREE or word in CONTRAST
+
+
+def split_modifier(word: str, opinion_words: Container[str]) -> list[str]:
+    """太贵 as 太 and 贵, if 贵 is an opinion word. Any other kind of word gives an empty list."""
+    if is_rule_word(word) or word in _FIXED_PHRASES:
+        return []
+    for end in (1, 2):
+        if word[:end] in _PREFIXES and word[end:] in opinion_words:
+            return [word[:end], word[end:]]
+    return []
 
 
 def modifiers(words: Sequence[str]) -> list[float]:

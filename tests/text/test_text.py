@@ -46,10 +46,10 @@ def test_subwords_lose_no_character(training, text):
 @pytest.mark.parametrize(
     ("raw", "cleaned"),
     [
-        ('<a href="x">好</a>&amp;&hellip;', "好 &..."),
-        ("ＡＢ１\\n二\u200b\r\n三", "ab1 二 三"),
+        ('<a href="x">好</a>&amp;&hellip;', "好&..."),
+        ("ＡＢ１\\n二\u200b\r\n三", "ab1二三"),
         ("价格<a品牌但质量>b", "价格<a品牌但质量>b"),
-        ("3<5 且 7>2", "3<5 且 7>2"),
+        ("3<5 且 7>2", "3<5且7>2"),
     ],
 )
 def test_cleaning(raw, cleaned):
