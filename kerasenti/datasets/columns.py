@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kerasenti.datasets import names
-from kerasenti.datasets.labels import is_missing, is_polarity_word
+from kerasenti.datasets.label_words import is_missing, is_polarity_word
 from kerasenti.datasets.limits import MAX_CLASSES
 from kerasenti.support.errors import KerasentiError
 from kerasenti.tables.headers import SAMPLE_ROWS, column, filled, mostly_values

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from kerasenti.support.errors import KerasentiError
+
 
 @dataclass
 class Corpus:
@@ -25,6 +27,11 @@ class Corpus:
     dropped: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     credit: str = ""
+    rows: list[int] = field(default_factory=list, repr=False)
+
+    def __post_init__(self) -> None:
+        if len(self.rows) != len(self.texts):
+            self.rows = list(range(1, len(self.texts) + 1))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -38,6 +45,24 @@ class Corpus:
         """The rows of the "train", "dev" or "test" part, or every row if the corpus has no such part."""
         rows = [row for row, part in enumerate(self.split or []) if part == name]
         return self.subset(rows) if rows else self
+
+    def training_part(self) -> "Corpus":
+        """The rows to train on: all, or of a split corpus its train part, or else its dev part."""
+        return self._first_part(("train", "dev"), "train on")
+
+    def test_part(self) -> "Corpus":
+        """The rows to score: all, or of a split corpus its test part, or else its dev part."""
+        return self._first_part(("test", "dev"), "score")
+
+    def _first_part(self, names: Sequence[str], purpose: str) -> "Corpus":
+        if not self.split:
+            return self
+        for name in names:
+            if name in self.split:
+                return self.part(name)
+        raise KerasentiError(
+            f"{self.name} has no {' or '.join(names)} part to {purpose}. Add one, or name a single file."
+        )
 
     def account(self) -> list[str]:
         """Lines that tell the user what was read, and what was left out."""
@@ -60,6 +85,7 @@ class Corpus:
             split=None if self.split is None else take(self.split),
             dropped=dict(self.dropped),
             notes=list(self.notes),
+            rows=[self.rows[row] for row in rows],
         )
 
 

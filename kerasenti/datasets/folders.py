@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
 from kerasenti.datasets.corpus import Corpus, joined
-from kerasenti.datasets.labels import is_polarity_word, is_value
+from kerasenti.datasets.label_words import is_polarity_word, is_value
 from kerasenti.datasets.limits import MAX_TEXT_LENGTH, too_long
 from kerasenti.datasets.reading import Reader
 from kerasenti.datasets.table import JSON_SUFFIXES

@@ -1,28 +1,23 @@
-"""The one mapping from labels as people write them to class names."""
+"""From the labels of one file, as people write them, to class names."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
+from kerasenti import recipes
+from kerasenti.datasets.label_words import (
+    POLARITIES,
+    is_missing,
+    label_key,
+    number_in,
+    rating_level,
+    standard_name,
+    word_level,
+    written_rating,
+)
 from kerasenti.datasets.limits import MAX_CLASSES
 from kerasenti.support.errors import KerasentiError
 
-POLARITIES = ("very_negative", "negative", "neutral", "positive", "very_positive")
-_SPELLINGS = {
-    "negative": "neg false bad 差评 差評 负面 負面 负向 負向 消极 消極 负 負 差 贬义 不满意 不好",
-    "neutral": "neu 中评 中評 中性 中立 中 一般",
-    "positive": "pos true good 好评 好評 正面 正向 积极 積極 正 好 褒义 满意",
-}
-_WORDS = {name: name for name in POLARITIES} | {
-    word: name for name, words in _SPELLINGS.items() for word in words.split()
-}
-_MISSING = {"", "-", "--", "?", "na", "n/a", "nan", "<na>", "null", "#n/a", "#value!", "#ref!", "#div/0!"}
-_NUMBER = re.compile(r"[+-]?\d{1,30}(\.\d+)?(e[+-]?\d\d?)?")
-_STARS = re.compile(
-    r"(?:star[ _]?)([1-5])|([1-5](?:\.\d)?|[一二两三四五])[ _-]?(?:[颗个]?星级?|分|stars?|/5)"
-)
-_NUMERALS = {"一": 1, "二": 2, "两": 2, "三": 3, "四": 4, "五": 5}
 _STAR_CLASSES = {
     2: ("negative", "negative", "positive", "positive", "positive"),
     3: ("negative", "negative", "neutral", "positive", "positive"),
@@ -35,38 +30,19 @@ _STAR_NOTES = {
 }
 
 
-def _key(value: object) -> str:
-    text = unicodedata.normalize("NFKC", "" if value is None else str(value))
-    return text.replace("\u2212", "-").strip().rstrip(".。").casefold().removeprefix("__label__")
+@dataclass(frozen=True)
+class Scheme:
+    """How a set of labels is read.
 
+    Attributes:
+        names: Each label's class. It is empty for a label that means "unrated".
+        note: The mapping, in words for the user.
+        has_stars: Whether the labels are ratings.
+    """
 
-def _stars(key: str) -> float | None:
-    """The count in a rating that says it is one: 4星, 4 stars, ★★★★☆."""
-    if match := _STARS.fullmatch(key):
-        count = match[1] or match[2]
-        return float(_NUMERALS.get(count, count))
-    if re.fullmatch("[★⭐]{1,5}☆*", key := key.replace("\ufe0f", "")):
-        return len(key.rstrip("☆"))
-    return None
-
-
-def _number(key: str) -> float | None:
-    return float(key) if _NUMBER.fullmatch(key) else _stars(key)
-
-
-def is_missing(value: object) -> bool:
-    """Whether a label cell says that there is no label."""
-    return _key(value) in _MISSING
-
-
-def is_polarity_word(value: str) -> bool:
-    """Whether this is a word such as "pos" or "差评", or a rating such as "4星"."""
-    return _key(value) in _WORDS or _stars(_key(value)) is not None
-
-
-def is_value(cell: str) -> bool:
-    """Whether a cell is a number or a polarity, and so neither a column's name nor a review."""
-    return len(cell) < 40 and (_key(cell) in _WORDS or _number(_key(cell)) is not None)
+    names: dict[str, str]
+    note: str = ""
+    has_stars: bool = False
 
 
 def check_stars(stars: int) -> None:
@@ -75,91 +51,180 @@ def check_stars(stars: int) -> None:
         raise KerasentiError(f"--stars is the number of classes made from stars: 2, 3 or 5, not {stars!r}.")
 
 
-def class_order(labels: Iterable[str]) -> list[str]:
-    """The distinct labels: from negative to positive, then any others sorted."""
-    distinct = set(labels)
-    return [name for name in POLARITIES if name in distinct] + sorted(distinct - set(POLARITIES))
-
-
 def normalise_labels(values: Sequence[object], stars: int = 2) -> list[str]:
-    """Class names: negative, neutral or positive for labels that mean polarity, and the others as they are.
+    """Class names for labels, as a file's column headed "label" would be read.
 
-    `stars` is the number of classes that ratings from 1 to 5 become. A second call changes nothing.
-    """
-    return read_labels(values, stars, "label")[0]
+    Args:
+        values: Words, numbers or ratings.
+        stars: How many classes ratings become: 2, 3 or 5.
 
-
-def read_labels(
-    values: Sequence[object], stars: int, role: str, classes: Sequence[str] = ()
-) -> tuple[list[str], str]:
-    """Class names, and a statement of the mapping. `role` is what the header says: see `names.role`.
-
-    `classes` are those of a model that the labels must match.
+    Example:
+        >>> normalise_labels(["好评", "NEG"])
+        ['positive', 'negative']
     """
     check_stars(stars)
-    if set(classes) & set(POLARITIES):
-        stars = 5 if {"very_negative", "very_positive"} & set(classes) else 3 if "neutral" in classes else 2
     typed = ["" if value is None else str(value) for value in values]
-    keys = {text: _key(text) for text, _ in Counter(typed).most_common()}
-    if missing := [text for text in keys if is_missing(text)]:
-        raise KerasentiError(f"Row {typed.index(missing[0]) + 1} has no label. Label it or leave it out.")
+    distinct = commonest_first(typed)
+    if missing := set(filter(is_missing, distinct)):
+        row = next(row for row, label in enumerate(typed, 1) if label in missing)
+        raise KerasentiError(f"Row {row} has no label. Label it or leave it out.")
+    names = find_scheme(distinct, stars).names
+    return [names[label] for label in typed]
 
-    numbers = {key: number for key in keys.values() if (number := _number(key)) is not None}
-    others = [text for text, key in keys.items() if key not in numbers]
-    known = {_key(name): name for name in classes}
-    plain = {key: f"{numbers[key]:g}" if key in numbers else key for key in keys.values()}
-    if known and known.keys() >= set(plain.values()):
-        return [known[plain[keys[text]]] for text in typed], ""
-    if numbers and not others:
-        rating = role == "rating" or any(_stars(key) for key in numbers)
-        if "neutral" in classes and 0 in numbers.values() and -1 not in numbers.values():
-            raise KerasentiError(
-                "For a model with a neutral class, the label 0 could mean negative or neutral. "
-                "Write the labels as words."
-            )
-        if set(numbers.values()) == {1} and not rating and role != "label":
-            raise KerasentiError(
-                "Every label is 1, which could mean positive or one star. "
-                "Head the column 'label' or 'stars', or write the labels as words."
-            )
-        by_number, note = _read_numbers(set(numbers.values()), stars, rating)
-        names = {key: by_number[number] for key, number in numbers.items()}
-    else:
-        # Spellings that differ only in case or spacing are one class, named by the commonest.
-        names = {key: _WORDS.get(key, text.strip()) for text, key in reversed(keys.items())}
-        kept = sorted(set(names.values()) - set(POLARITIES))
-        note = f"Labels kept as classes of their own: {_some(kept)}." if kept else ""
 
+def commonest_first(labels: Iterable[str]) -> list[str]:
+    """The distinct labels, in the order that `find_scheme` takes."""
+    return [label for label, _ in Counter(labels).most_common()]
+
+
+def find_scheme(
+    labels: Sequence[str],
+    stars: int = 2,
+    role: str = "label",
+    meanings: Mapping[str, str] | None = None,
+    classes: Sequence[str] = (),
+) -> Scheme:
+    """Work out what a file's labels mean.
+
+    Args:
+        labels: The distinct labels, commonest first. None is missing.
+        stars: How many classes ratings become.
+        role: What the header says the column holds: "label", "rating" or "".
+        meanings: What the user said, from `parse_meanings`. It comes before any rule.
+        classes: The classes of a model that the labels must match.
+    """
+    known = {label_key(name): name for name in classes}
+    given = {}
+    for label in labels:
+        if meanings and (key := label_key(label)) in meanings:
+            given[label] = known[key] if key in known and meanings[key] not in known else meanings[key]
+    rest = [label for label in labels if label not in given]
+    if given and (numbers := [label for label in rest if number_in(label) is not None]):
+        raise KerasentiError(f"--labels gives no meaning to {some(numbers)}. Give one to every number.")
+
+    # A model's own classes stay as they are, whatever else those labels could mean.
+    own = {label: known.get(label_key(label)) or known.get(standard_name(label) or "", "") for label in rest}
+    scheme = Scheme(own) if all(own.values()) else _by_rules(rest, stars, role, classes)
+    names = scheme.names | given
     if (count := len(set(names.values()))) > MAX_CLASSES:
         raise KerasentiError(
             f"The labels have {count:,} distinct values, and the limit is {MAX_CLASSES} classes. "
             "Name the right column with --label-column, or merge classes."
         )
-    if numbers and others:
+    note = f"{_mapping_note(given)} {scheme.note}".strip() if given else scheme.note
+    return Scheme(names, note, scheme.has_stars)
+
+
+def _by_rules(labels: Sequence[str], stars: int, role: str, classes: Sequence[str]) -> Scheme:
+    if any(word_level(name) is not None for name in classes):
+        stars = 5 if {"very_negative", "very_positive"} & set(classes) else 3 if "neutral" in classes else 2
+    numbers = {label: number for label in labels if (number := number_in(label)) is not None}
+    words = [label for label in labels if label not in numbers]
+    if not numbers or len(words) > MAX_CLASSES:
+        return _words(labels, stars)
+    if words:
         raise KerasentiError(
-            f"The labels mix numbers ({_some(numbers)}) with words ({_some(others)}). "
-            "Write them all one way, or name another column with --label-column."
+            f"The labels mix numbers ({some(numbers)}) with words ({some(words)}). "
+            "Write them all one way, give their meanings with --labels, or name another --label-column."
         )
-    return [names[keys[text]] for text in typed], note
+    if any(written_rating(label) is not None for label in labels):
+        role = "rating"
+    return _numbers(numbers, stars, role, "neutral" in classes)
 
 
-def _read_numbers(numbers: set[float], stars: int, rating: bool) -> tuple[dict[float, str], str]:
-    shown = _some([f"{number:g}" for number in sorted(numbers)])
-    # Without a header that says so, 1, 2, 3 could be any three classes: only a 5 marks them as stars.
-    if all(1 <= n <= 5 for n in numbers) and (rating or 5 in numbers or (stars != 2 and numbers != {1})):
-        halves = "" if all(n % 1 == 0 for n in numbers) else " Part stars are rounded down."
-        note = f"Stars: {_STAR_NOTES[stars]}.{halves}"
-        return {n: _STAR_CLASSES[stars][int(n) - 1] for n in numbers}, note
-    if numbers <= {-1, 0, 1}:
-        names = {-1.0: "negative", 0.0: "neutral" if -1 in numbers else "negative", 1.0: "positive"}
-        return names, f"Labels: {', '.join(f'{n:g} is {names[n]}' for n in sorted(numbers))}."
-    if rating or any(n % 1 for n in numbers):
+def _words(labels: Sequence[str], stars: int) -> Scheme:
+    levels = {label: level for label in labels if (level := rating_level(label)) is not None}
+    if len(levels) == len(labels) and not all(map(standard_name, labels)):
+        if {-2, 2} & set(levels.values()):  # A five-point scale, such as Douban's.
+            names = {label: _STAR_CLASSES[stars][level + 2] for label, level in levels.items()}
+            counts = ", ".join(
+                f"{word} is {levels[word] + 3}" for word in sorted(levels, key=levels.__getitem__)
+            )
+            return Scheme(names, f"Stars ({counts}): {_STAR_NOTES[stars]}.", has_stars=True)
+        names = {label: POLARITIES[level + 2] for label, level in levels.items()}
+        return Scheme(names, _mapping_note(names))
+    # Spellings that differ only in case or spacing are one class, named by the commonest.
+    commonest = {label_key(label): label.strip().removeprefix("__label__") for label in reversed(labels)}
+    names = {label: standard_name(label) or commonest[label_key(label)] for label in labels}
+    return Scheme(names, _kept_note(sorted(set(names.values()) - set(POLARITIES))))
+
+
+def _numbers(numbers: dict[str, float], stars: int, role: str, for_neutral_model: bool) -> Scheme:
+    values = set(numbers.values())
+    shown = [f"{value:g}" for value in sorted(values)]
+    if values == {1} and role not in ("label", "rating"):
         raise KerasentiError(
-            f"The labels ({shown}) are neither classes nor stars from 1 to 5. "
-            "Convert them, or name another column with --label-column."
+            "Every label is 1, which could mean positive or one star. "
+            "Head the column 'label' or 'stars', or give its meaning with --labels."
         )
-    return {n: str(int(n)) for n in numbers}, f"Labels kept as classes of their own: {shown}."
+    if top := _top_of_scale(values, role == "rating", stars):
+        return _ratings(numbers, top, stars)
+    if values <= {-1, 0, 1}:
+        if for_neutral_model and 0 in values and -1 not in values:
+            raise KerasentiError(
+                "For a model with a neutral class, the label 0 could mean negative or neutral. "
+                "Say which with --labels, such as 0=negative,1=positive."
+            )
+        meaning = {-1.0: "negative", 0.0: "neutral" if -1 in values else "negative", 1.0: "positive"}
+        names = {label: meaning[number] for label, number in numbers.items()}
+        return Scheme(names, _mapping_note({f"{value:g}": meaning[value] for value in sorted(values)}))
+    if role == "rating" or any(value % 1 for value in values):
+        raise KerasentiError(
+            f"The labels ({some(shown)}) are neither classes nor stars on a known scale. "
+            "Give their meanings with --labels, or name another column with --label-column."
+        )
+    return Scheme({label: str(int(number)) for label, number in numbers.items()}, _kept_note(shown))
 
 
-def _some(values: Collection[str]) -> str:
-    return ", ".join(value[:30] for value in list(values)[:10]) + (", ..." if len(values) > 10 else "")
+def _top_of_scale(values: set[float], called_rating: bool, stars: int) -> int | None:
+    """The rating that means 5 stars, or None if these numbers are not ratings."""
+    lowest, highest = min(values), max(values)
+    if values == {1}:
+        return 5 if called_rating else None
+    # 0 to 4 could be five classes, so 0 means "unrated" only beside a higher rating.
+    if lowest < 0 or (lowest == 0 and not (called_rating and highest > 4)):
+        return None
+    for scale in recipes.load("labels")["scales"]:
+        in_steps = "step" not in scale or all(value % scale["step"] == 0 for value in values)
+        if in_steps and scale["above"] < highest <= scale["top"]:
+            # Without a header or --stars, 1, 2, 3 could be any classes. Only a 5 or a 50 marks stars.
+            marked = highest == scale["top"] and highest in (5, 50)
+            return scale["top"] if called_rating or marked or stars != 2 else None
+    return None
+
+
+def _ratings(numbers: dict[str, float], top: int, stars: int) -> Scheme:
+    counts = {label: number * 5 / top for label, number in numbers.items()}
+    names = {
+        label: _STAR_CLASSES[stars][max(int(count), 1) - 1] if count else ""
+        for label, count in counts.items()
+    }
+    notes = [f"Stars: {_STAR_NOTES[stars]}."]
+    if top != 5:
+        notes.append(f"The ratings are out of {top}, which is 5 stars.")
+    if any(count % 1 for count in counts.values()):
+        notes.append("Part stars are rounded down.")
+    if 0 in counts.values():
+        notes.append("0 means unrated.")
+    return Scheme(names, " ".join(notes), has_stars=True)
+
+
+def _mapping_note(names: Mapping[str, str]) -> str:
+    return f"Labels: {', '.join(f'{label} is {name}' for label, name in names.items())}."
+
+
+def _kept_note(names: Sequence[str]) -> str:
+    if not names:
+        return ""
+    levels = [word_level(name) for name in names]
+    described = [
+        name if level is None else f"{name} ({POLARITIES[level + 2]})"
+        for name, level in zip(names, levels, strict=True)
+    ]
+    advice = " Give their polarity with --labels, if they have one." if None in levels else ""
+    return f"Labels kept as classes of their own: {some(described)}.{advice}"
+
+
+def some(values: Collection[str]) -> str:
+    """The first few values, for a message."""
+    return ", ".join(value[:40] for value in list(values)[:10]) + (", ..." if len(values) > 10 else "")

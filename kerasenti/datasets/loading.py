@@ -7,7 +7,8 @@ from pathlib import Path
 from kerasenti.datasets import catalogue, published
 from kerasenti.datasets.corpus import Corpus, joined, without, without_repeats
 from kerasenti.datasets.folders import is_folder, read_folder
-from kerasenti.datasets.labels import check_stars, is_missing, read_labels
+from kerasenti.datasets.label_words import Meanings, is_missing, parse_meanings
+from kerasenti.datasets.labels import check_stars, commonest_first, find_scheme
 from kerasenti.datasets.reading import Reader
 from kerasenti.datasets.table import open_source
 from kerasenti.support.errors import KerasentiError, unknown
@@ -20,6 +21,7 @@ def load_corpus(
     label_column: str | int | None = None,
     encoding: str | None = None,
     stars: int = 2,
+    labels: Meanings = None,
     keep_repeats: bool = False,
     labelled: bool = True,
     classes: Sequence[str] = (),
@@ -46,11 +48,13 @@ def load_corpus(
         corpus = _read_published(entry, reader)
         keep_repeats = keep_repeats or entry.reader in published.ASPECT_READERS
 
-    corpus = _without_gaps(corpus)
+    corpus = _without_gaps(replace(corpus, rows=[]))
     if corpus.labels:
         role = next((role for role in ("rating", "label") if role in reader.roles), "")
-        corpus.labels, note = read_labels(corpus.labels, stars, role, classes)
-        corpus.notes += [note] if note else []
+        scheme = find_scheme(commonest_first(corpus.labels), stars, role, parse_meanings(labels), classes)
+        corpus.labels = [scheme.names[label] for label in corpus.labels]
+        corpus.notes += [scheme.note] if scheme.note else []
+        corpus = _without_gaps(corpus)
     if not keep_repeats:
         corpus = without_repeats(corpus)
     if entry and entry.balanced:

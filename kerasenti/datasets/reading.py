@@ -6,7 +6,7 @@ from typing import IO
 
 from kerasenti.datasets import columns, names
 from kerasenti.datasets.corpus import Corpus
-from kerasenti.datasets.labels import is_polarity_word, is_value
+from kerasenti.datasets.label_words import is_polarity_word, is_value
 from kerasenti.datasets.table import read_table
 from kerasenti.tables.headers import filled
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from kerasenti.datasets import names
-from kerasenti.datasets.labels import is_value
+from kerasenti.datasets.label_words import is_value
 
 Record = tuple[int, list[str]]
 """A row's line number and its cells."""

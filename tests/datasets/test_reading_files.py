@@ -121,7 +121,7 @@ def test_notes_say_what_was_chosen(write):
         (lines("{label},{text}", "1111"), "positive or one star"),
         (CLEAN + "1,good, really\n", "line 6: 3 cells"),
         (CLEAN + "maybe,还没拆\n", "mix numbers.*maybe"),
-        ("score,text\n" + lines("{label},{text}", "9821"), "stars from 1 to 5"),
+        ("score,text\n" + lines("{label},{text}", "7621"), "known scale.*--labels"),
         ("label,review\n", "no usable rows"),
         ("", "is empty"),
         ('{"text": "好"}\n{"text": \n', "line 2: not valid JSON"),
