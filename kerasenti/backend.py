@@ -4,13 +4,20 @@ A variable that the user has set is never overridden.
 """
 
 import gc
+import json
 import os
 import platform
+import random
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
+
+import numpy as np
+
+from kerasenti.support.errors import KerasentiError
 
 Tensor = Any
 
@@ -41,6 +48,28 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _require_supported(backend: str) -> None:
+    if backend not in ("tensorflow", "jax"):
+        raise KerasentiError(
+            f"Keras is set to the backend {backend!r}, and kerasenti trains on TensorFlow or JAX only. "
+            "Set the environment variable KERAS_BACKEND to tensorflow or jax."
+        )
+
+
+def _chosen_backend() -> str:
+    """The backend that Keras will import, which may not even be installed."""
+    if "keras" in sys.modules:
+        return sys.modules["keras"].backend.backend()
+    if os.environ.get("KERAS_BACKEND"):
+        return os.environ["KERAS_BACKEND"]
+    folder = Path(os.environ.get("KERAS_HOME", "~/.keras")).expanduser()
+    try:
+        return json.loads((folder / "keras.json").read_bytes()).get("backend", "tensorflow")
+    except (OSError, ValueError):
+        return "tensorflow"
+
+
+_require_supported(_chosen_backend())
 _quiet = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "3"
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
@@ -71,4 +100,28 @@ def explicit_masks() -> Iterator[None]:
         yield
 
 
-__all__ = ["ON_GPU", "ON_TENSORFLOW", "Tensor", "explicit_masks", "keras", "ops"]
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Keras is repeatable inside the block, and the caller's `random` and `np.random` are left as they were.
+
+    Keras draws a seed from `random` for every layer that it makes, so loading a network needs this too.
+    """
+    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    keras.utils.set_random_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002
+
+
+def device() -> str:
+    """Where networks run: `cpu`, `gpu` or `tpu`."""
+    if ON_TENSORFLOW:
+        return "gpu" if ON_GPU else "cpu"
+    import jax
+
+    return jax.default_backend()
+
+
+__all__ = ["ON_GPU", "ON_TENSORFLOW", "Tensor", "device", "explicit_masks", "keras", "ops", "seeded"]

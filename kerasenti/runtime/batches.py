@@ -12,20 +12,32 @@ _JITTER = 0.05
 
 @dataclass(frozen=True)
 class Sequences:
-    """Rows of differing length: token ids, or one vector per token. `row` may read from disk."""
+    """Rows of differing length: token ids, or one vector per token.
+
+    Args:
+        lengths: The number of tokens in each row.
+        row: Gives a row by its number. It may read from disk.
+        fixed_length: If set, every batch is padded to this length, which no row may exceed.
+    """
 
     lengths: np.ndarray
     row: Callable[[int], np.ndarray]
+    fixed_length: int | None = None
 
     @classmethod
-    def of(cls, rows: Sequence[np.ndarray]) -> "Sequences":
-        return cls(np.array([len(row) for row in rows], dtype=np.int64), rows.__getitem__)
+    def of(cls, rows: Sequence[np.ndarray], fixed_length: int | None = None) -> "Sequences":
+        return cls(np.array([len(row) for row in rows], dtype=np.int64), rows.__getitem__, fixed_length)
 
     def __len__(self) -> int:
         return len(self.lengths)
 
+    @property
+    def padded_lengths(self) -> np.ndarray:
+        """The least length to which each row is padded. Batches are formed by these."""
+        return np.full(len(self), self.fixed_length) if self.fixed_length else self.lengths
+
     def pad(self, rows: np.ndarray, fixed_shapes: bool = False) -> list[np.ndarray]:
-        """`[values, mask]` for these rows, padded to the longest.
+        """`[values, mask]` for these rows, padded at the end to the longest, or to `fixed_length`.
 
         With `fixed_shapes`, for a backend that compiles each shape, both sides are rounded up to a
         power of two. The extra rows repeat the first ones.
@@ -33,8 +45,7 @@ class Sequences:
         steps = int(self.lengths[rows].max())
         if fixed_shapes:
             rows, steps = np.resize(rows, _round_up(len(rows))), _round_up(max(steps, 8))
-        lengths = self.lengths[rows]
-        mask = np.arange(steps) < lengths[:, None]
+        mask = np.arange(self.fixed_length or steps) < self.lengths[rows][:, None]
         flat = np.concatenate([self.row(row) for row in rows.tolist()])
         values = np.zeros(mask.shape + flat.shape[1:], np.float32 if flat.dtype.kind == "f" else np.int32)
         values[mask] = flat
@@ -51,17 +62,27 @@ def like_length(
     """Row numbers in batches of at most `size` rows and, unless one row is longer, `max_tokens` tokens.
 
     With `rng`, rows are sorted by their length give or take 5%, and the batches are shuffled, so
-    both the batches' contents and their order change with every epoch.
+    both the batches' contents and their order change with every epoch. Their number does not.
     """
-    keys = lengths if rng is None else lengths * np.exp(rng.uniform(-_JITTER, _JITTER, len(lengths)))
-    order = np.argsort(keys, kind="stable")
-    batches, start = [], 0
-    while start < len(order):
-        longest = np.maximum.accumulate(lengths[order[start : start + size]])
-        rows = max(1, int((longest * np.arange(1, len(longest) + 1) <= max_tokens).sum()))
-        batches.append(order[start : start + rows])
+    if rng is None:
+        order = np.argsort(lengths, kind="stable")
+        return [order[part] for part in _cut(lengths[order], size, max_tokens)]
+    order = np.argsort(lengths * np.exp(rng.uniform(-_JITTER, _JITTER, len(lengths))), kind="stable")
+    # The longest row that the jitter can bring to each place.
+    longest = np.minimum(np.sort(lengths) * np.exp(2 * _JITTER), lengths.max())
+    parts = _cut(longest, size, max_tokens)
+    return [order[parts[number]] for number in rng.permutation(len(parts))]
+
+
+def _cut(ascending: np.ndarray, size: int, max_tokens: int) -> list[slice]:
+    parts, start = [], 0
+    while start < len(ascending):
+        candidates = ascending[start : start + size]
+        tokens = candidates * np.arange(1, len(candidates) + 1)
+        rows = max(1, int((tokens <= max_tokens).sum()))
+        parts.append(slice(start, start + rows))
         start += rows
-    return batches if rng is None else [batches[i] for i in rng.permutation(len(batches))]
+    return parts
 
 
 def pad_like(array: np.ndarray, batch: np.ndarray) -> np.ndarray:

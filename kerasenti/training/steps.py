@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from kerasenti.backend import ON_TENSORFLOW, Tensor, explicit_masks, keras, ops
+from kerasenti.networks.inference import Forward  # noqa: F401
 
 Arrays = Sequence[np.ndarray]
 Loss = Callable[..., Tensor]
@@ -41,28 +42,6 @@ def _traced(function: Callable[..., Any], sequences: int) -> Callable[..., Any]:
 
 def _values(variables: Sequence[Any]) -> list[Tensor]:
     return [variable.value for variable in variables]
-
-
-class Forward:
-    """`network` as a function from padded arrays to an array, with dropout off."""
-
-    def __init__(self, network: keras.Model) -> None:
-        if ON_TENSORFLOW:
-            self._call = _traced(lambda *inputs: network(list(inputs), training=False), len(network.inputs))
-        else:
-            import jax
-
-            @jax.jit
-            @explicit_masks()
-            def compiled(*arguments: Any) -> Tensor:
-                return network.stateless_call(*arguments, training=False)[0]
-
-            self._call = lambda *inputs: compiled(
-                _values(network.trainable_variables), _values(network.non_trainable_variables), list(inputs)
-            )
-
-    def __call__(self, inputs: Arrays) -> np.ndarray:
-        return np.asarray(self._call(*inputs))
 
 
 class AdamStep:
