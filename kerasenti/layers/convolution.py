@@ -1,4 +1,4 @@
-"""Convolutions of several widths, computed as table look-ups."""
+"""Convolutions of several widths, side by side."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,15 +6,27 @@ from typing import Any
 from kerasenti.backend import Tensor, keras, ops
 
 
-@keras.saving.register_keras_serializable("kerasenti")
+def zero_padding(sequence: Tensor, mask: Tensor) -> Tensor:
+    """`sequence` with zeros at the steps where `mask`, if there is one, is false."""
+    if mask is None:
+        return sequence
+    return sequence * ops.expand_dims(ops.cast(mask, sequence.dtype), -1)
+
+
+# The class's own name is registered to the layer of older checkpoints, in stored.py.
+@keras.saving.register_keras_serializable("kerasenti", name="ParallelConv1D")
 class ParallelConvolution(keras.layers.Layer):
-    """`Conv1D(filters, width, padding="same", activation="relu")` per width, joined on the feature axis.
+    """A `Conv1D` with ReLU for each width, joined on the feature axis.
 
-    Padding reads as zeros and comes out as zeros, so a maximum over time needs no mask.
+    The output has as many steps as the input. Padding is read as zeros and comes out as zeros, so a maximum
+    over the steps needs no mask.
 
-    `inputs` is either a `(batch, steps, features)` sequence, or a `(words, features)` table with an
-    `index` of shape `(batch, steps)` into it. With a table, each distinct word meets each slice of
-    the kernel once, however often it occurs.
+    Args:
+        widths: The convolutions' widths, in words.
+        filters: Filters per width.
+
+    Example:
+        x = ParallelConvolution([3, 4, 5], 128)(x, mask=mask)  # (reviews, words, 384)
     """
 
     def __init__(self, widths: Sequence[int], filters: int, **kwargs: Any) -> None:
@@ -22,43 +34,35 @@ class ParallelConvolution(keras.layers.Layer):
         if not widths or min(widths) < 1:
             raise ValueError(f"widths must be whole numbers from 1 up; received {widths!r}.")
         self.widths, self.filters = list(widths), filters
+        self.convolutions = [
+            keras.layers.Conv1D(filters, width, padding="same", activation="relu", name=f"conv{number}")
+            for number, width in enumerate(widths)
+        ]
 
-    def build(self, inputs_shape: Sequence[int]) -> None:
-        self.kernels, self.biases = [], []
-        for number, width in enumerate(self.widths):
-            shape = (width, inputs_shape[-1], self.filters)
-            self.kernels.append(
-                self.add_weight(shape=shape, initializer="glorot_uniform", name=f"kernel{number}")
-            )
-            self.biases.append(
-                self.add_weight(shape=(self.filters,), initializer="zeros", name=f"bias{number}")
-            )
+    @property
+    def kernels(self) -> list[Tensor]:
+        """For each width, the kernel, as `(width, features, filters)`."""
+        return [convolution.kernel for convolution in self.convolutions]
 
-    def call(self, inputs: Tensor, mask: Tensor, index: Tensor = None) -> Tensor:
-        batch, steps = ops.shape(mask)
-        table = ops.reshape(inputs, (-1, inputs.shape[-1]))
-        if index is None:
-            index = ops.reshape(ops.arange(batch * steps, dtype="int32"), (batch, steps))
-        # Row 0 of the table becomes zeros, for padding and for the steps beyond either end.
-        table = ops.pad(table, [[1, 0], [0, 0]])
-        margin = max(self.widths) // 2
-        index = ops.pad((index + 1) * ops.cast(mask, "int32"), [[0, 0], [margin, margin]])
-        outputs = []
-        for width, kernel, bias in zip(self.widths, self.kernels, self.biases, strict=True):
-            first = margin - (width - 1) // 2
-            taps = [
-                ops.take(ops.matmul(table, weights), ops.slice(index, (0, start), (batch, steps)), axis=0)
-                for start, weights in enumerate(ops.unstack(kernel), start=first)
-            ]
-            outputs.append(sum(taps[1:], taps[0]) + bias)
-        features = ops.relu(ops.concatenate(outputs, axis=-1))
-        return features * ops.cast(ops.expand_dims(mask, -1), features.dtype)
+    @property
+    def biases(self) -> list[Tensor]:
+        """For each width, the filters' biases."""
+        return [convolution.bias for convolution in self.convolutions]
+
+    def build(self, input_shape: Sequence[int]) -> None:
+        for convolution in self.convolutions:
+            convolution.build(input_shape)
+
+    def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
+        inputs = zero_padding(inputs, mask)
+        features = ops.concatenate([convolution(inputs) for convolution in self.convolutions], axis=-1)
+        return zero_padding(features, mask)
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> None:
         return None
 
-    def compute_output_spec(self, inputs: Tensor, mask: Tensor, index: Tensor = None) -> Tensor:
-        return keras.KerasTensor((*mask.shape, len(self.widths) * self.filters), self.compute_dtype)
+    def compute_output_shape(self, input_shape: Sequence[int | None]) -> tuple[int | None, ...]:
+        return *input_shape[:-1], len(self.widths) * self.filters
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "widths": list(self.widths), "filters": self.filters}

@@ -1,15 +1,24 @@
-"""Word vectors weighted by a lexicon, and the step that finds a batch's distinct words."""
+"""Word vectors weighted by a lexicon."""
 
 from typing import Any
 
 import numpy as np
 
-from kerasenti.backend import ON_TENSORFLOW, Tensor, keras, ops
+from kerasenti.backend import Tensor, keras, ops
 
 
 @keras.saving.register_keras_serializable("kerasenti")
 class WordEmbedding(keras.layers.Layer):
-    """Each word's vector times its sentiment weight (SLCABG, eq. 2). The weights are never trained."""
+    """Each word's vector times its sentiment weight (SLCABG, eq. 2). The weights are never trained.
+
+    Args:
+        vocab_size: The number of token ids. Id 0 is padding, and id 1 is any unknown word.
+        width: The length of a word's vector.
+
+    Example:
+        embedding = WordEmbedding.from_vectors(vectors, sentiment=lexicon_weights)
+        x = embedding(token_ids)  # (reviews, words) -> (reviews, words, width)
+    """
 
     def __init__(self, vocab_size: int, width: int, **kwargs: Any) -> None:
         super().__init__(**{"name": "embedding", **kwargs})
@@ -33,29 +42,12 @@ class WordEmbedding(keras.layers.Layer):
         return layer
 
     def call(self, token_ids: Tensor) -> Tensor:
-        return ops.take(self.vectors, token_ids, axis=0) * ops.take(self.sentiment, token_ids, axis=0)
+        vectors = ops.take(self.vectors, token_ids, axis=0)  # (reviews, words, width)
+        weights = ops.take(self.sentiment, token_ids, axis=0)  # (reviews, words, 1); 1 outside the lexicon
+        return vectors * weights
 
     def compute_output_spec(self, token_ids: Tensor) -> Tensor:
         return keras.KerasTensor((*token_ids.shape, self.width), self.compute_dtype)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "vocab_size": self.vocab_size, "width": self.width}
-
-
-@keras.saving.register_keras_serializable("kerasenti")
-class DistinctWords(keras.layers.Layer):
-    """Returns `(words, index)` such that `words[index]` is the batch of ids.
-
-    JAX compiles for fixed shapes, so there `words` is the whole batch, flattened.
-    """
-
-    def call(self, token_ids: Tensor) -> tuple[Tensor, Tensor]:
-        words = ops.reshape(token_ids, (-1,))
-        if ON_TENSORFLOW:
-            words, index = ops.unique(words, sorted=False, return_inverse=True)
-        else:
-            index = ops.arange(ops.shape(words)[0])
-        return words, ops.reshape(ops.cast(index, "int32"), ops.shape(token_ids))
-
-    def compute_output_spec(self, token_ids: Tensor) -> tuple[Tensor, Tensor]:
-        return keras.KerasTensor((None,), token_ids.dtype), keras.KerasTensor(token_ids.shape, "int32")

@@ -1,6 +1,6 @@
 """BERT's two kinds of layer, composed of stock Keras layers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from kerasenti.backend import Tensor, keras, ops
@@ -10,7 +10,18 @@ layers = keras.layers
 
 @keras.saving.register_keras_serializable("kerasenti")
 class BertEmbedding(keras.layers.Layer):
-    """Token plus position plus first-segment vectors, normalised. RoBERTa's positions start at `offset`."""
+    """Token plus position plus first-segment vectors, normalised.
+
+    Args:
+        vocab_size: The number of word pieces.
+        width: The length of a piece's vector.
+        positions: The number of position vectors.
+        offset: The first position. RoBERTa's is not 0.
+        epsilon: Layer normalisation's epsilon.
+
+    Example:
+        x = BertEmbedding(21128, 768, 512)(token_ids)  # (reviews, pieces, 768)
+    """
 
     def __init__(
         self,
@@ -52,7 +63,18 @@ class BertEmbedding(keras.layers.Layer):
 
 @keras.saving.register_keras_serializable("kerasenti")
 class TransformerBlock(keras.layers.Layer):
-    """Self-attention and a feed-forward network, each added to its input and then normalised."""
+    """Self-attention and a feed-forward network, each added to its input and then normalised.
+
+    Args:
+        width: The length of a piece's state.
+        heads: The number of attention heads.
+        inner_width: The width of the feed-forward network's hidden layer.
+        epsilon: Layer normalisation's epsilon.
+        dropout: The share of features dropped from each of the two results, in training.
+
+    Example:
+        x = TransformerBlock(768, heads=12, inner_width=3072)(x, mask=mask)  # (reviews, pieces, 768)
+    """
 
     def __init__(
         self,
@@ -95,21 +117,31 @@ class TransformerBlock(keras.layers.Layer):
         self.built = True
 
     def call(self, inputs: Tensor, mask: Tensor, training: bool = False) -> Tensor:
+        return self.transform(inputs, mask, training, lambda layer, x: layer(x))
+
+    def transform(
+        self, inputs: Tensor, mask: Tensor, training: bool, dense: Callable[[Any, Tensor], Tensor]
+    ) -> Tensor:
+        """The block's output, where `dense(layer, x)` applies each Dense layer."""
         batch, steps = ops.shape(mask)
         size = self.width // self.heads
         # Dense layers see one row per token: their gradient is then a single matrix product.
         x = ops.reshape(inputs, (-1, self.width))
 
-        def by_head(rows: Tensor) -> Tensor:
+        def by_head(rows: Tensor) -> Tensor:  # (reviews, heads, pieces, size)
             return ops.transpose(ops.reshape(rows, (batch, steps, self.heads, size)), (0, 2, 1, 3))
 
-        scores = ops.einsum("bhqd,bhkd->bhqk", by_head(self.query(x) * size**-0.5), by_head(self.key(x)))
+        queries = by_head(dense(self.query, x) * size**-0.5)
+        keys = by_head(dense(self.key, x))
+        values = by_head(dense(self.value, x))
+        scores = ops.einsum("bhqd,bhkd->bhqk", queries, keys)
         scores += ops.reshape(ops.cast(mask, scores.dtype) - 1, (batch, 1, 1, steps)) * 1e9
-        mixed = ops.matmul(ops.softmax(scores), by_head(self.value(x)))
+        mixed = ops.matmul(ops.softmax(scores), values)
         mixed = ops.reshape(ops.transpose(mixed, (0, 2, 1, 3)), (-1, self.width))
-        x = self.mix_norm(x + self.dropout(self.mix(mixed), training=training))
-        inner = ops.gelu(self.expand(x), approximate=False)
-        x = self.contract_norm(x + self.dropout(self.contract(inner), training=training))
+        x = self.mix_norm(x + self.dropout(dense(self.mix, mixed), training=training))
+
+        inner = ops.gelu(dense(self.expand, x), approximate=False)
+        x = self.contract_norm(x + self.dropout(dense(self.contract, inner), training=training))
         return ops.reshape(x, (batch, steps, self.width))
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> None:

@@ -1,12 +1,25 @@
 """The blocks that networks are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from kerasenti.networks.lazy import Tensor, WordEmbedding, backend, keras, layers
 from kerasenti.support.errors import unknown
 
 _RECURRENT_LAYERS = {"rnn": "SimpleRNN", "gru": "GRU", "lstm": "LSTM"}
+_length: ContextVar[int | None] = ContextVar("length", default=None)
+
+
+@contextmanager
+def inputs_of_length(length: int | None) -> Iterator[None]:
+    """Within this block, `word_inputs()` has a fixed length, for builders that need one but do not ask."""
+    token = _length.set(length)
+    try:
+        yield
+    finally:
+        _length.reset(token)
 
 
 def word_inputs(length: int | None = None) -> tuple[Tensor, Tensor]:
@@ -19,6 +32,7 @@ def word_inputs(length: int | None = None) -> tuple[Tensor, Tensor]:
     Example:
         token_ids, mask = word_inputs()  # both (reviews, words)
     """
+    length = length or _length.get()
     return (
         keras.Input((length,), dtype="int32", name="token_ids"),
         keras.Input((length,), dtype="bool", name="padding_mask"),

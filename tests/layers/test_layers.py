@@ -3,9 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kerasenti.backend import ON_TENSORFLOW, explicit_masks, keras, ops
 from kerasenti.layers import AttentionPooling, KMaxPooling, ParallelConvolution, WordEmbedding
-from kerasenti.networks import convolve_words, recur, word_inputs
 
 
 def test_kmax_keeps_each_features_largest_values_in_order():
@@ -73,67 +71,3 @@ def test_convolution_with_literal_numbers_reads_padding_as_zeros():
 def test_an_illegal_size_is_refused(layer):
     with pytest.raises(ValueError, match="from 1 up; received"):
         layer()
-
-
-def outputs_and_gradients(model, inputs, direction):
-    if ON_TENSORFLOW:
-        import tensorflow as tf
-
-        with tf.GradientTape() as tape:
-            outputs = model(inputs)
-            loss = ops.sum(outputs * direction)
-        return outputs, map(tf.convert_to_tensor, tape.gradient(loss, model.trainable_weights))
-    import jax
-
-    fixed = [variable.value for variable in model.non_trainable_variables]
-    loss = jax.grad(lambda weights: (model.stateless_call(weights, fixed, inputs)[0] * direction).sum())
-    return model(inputs), loss([variable.value for variable in model.trainable_variables])
-
-
-@pytest.mark.parametrize("lengths", [[9, 4, 1], [2, 1, 1]])
-def test_the_fast_path_gives_the_outputs_and_gradients_of_embedding_plus_conv1d(lengths):
-    rng, widths = np.random.default_rng(1), [1, 2, 3, 4, 5]
-    mask = np.arange(max(lengths)) < np.array(lengths)[:, None]
-    ids = (rng.integers(1, 6, mask.shape) * mask).astype("int32")
-    token_ids, padding_mask = inputs = list(word_inputs())
-    embedding = WordEmbedding.from_vectors(rng.normal(size=(6, 4)))
-    fast = keras.Model(inputs, convolve_words(embedding, token_ids, padding_mask, widths, 3))
-    real = ops.cast(ops.expand_dims(padding_mask, -1), "float32")
-    x = keras.layers.Embedding(6, 4)(token_ids) * real
-    convolved = [keras.layers.Conv1D(3, width, padding="same", activation="relu")(x) for width in widths]
-    stock = keras.Model(inputs, ops.concatenate(convolved, -1) * real)
-    for ours, theirs in zip(fast.trainable_weights, stock.trainable_weights, strict=True):
-        ours.assign(value := rng.normal(size=ours.shape))
-        theirs.assign(value)
-    direction = rng.normal(size=(*mask.shape, 15)).astype("float32")
-    (ours, our_gradients), (theirs, their_gradients) = (
-        outputs_and_gradients(m, [ids, mask], direction) for m in (fast, stock)
-    )
-    np.testing.assert_allclose(ours, theirs, atol=1e-4)
-    for our_gradient, their_gradient in zip(our_gradients, their_gradients, strict=True):
-        np.testing.assert_allclose(our_gradient, their_gradient, atol=1e-4)
-
-
-@pytest.mark.parametrize("kind", ["rnn", "gru", "lstm", "bigru", "bilstm"])
-@pytest.mark.parametrize("return_sequences", [False, True])
-def test_a_recurrent_layer_gives_the_outputs_and_gradients_of_the_stock_one(kind, return_sequences):
-    rng, mask = np.random.default_rng(2), np.arange(6) < np.array([[6], [1], [3]])
-    ids = (rng.integers(1, 6, mask.shape) * mask).astype("int32")
-    token_ids, padding_mask = inputs = list(word_inputs())
-    x = keras.layers.Embedding(6, 4)(token_ids)
-    cells = {"rnn": keras.layers.SimpleRNN, "gru": keras.layers.GRU, "lstm": keras.layers.LSTM}
-    layer = cells[kind.removeprefix("bi")](3, return_sequences=return_sequences)
-    with explicit_masks():
-        layer = keras.layers.Bidirectional(layer) if kind.startswith("bi") else layer
-        stock = keras.Model(inputs, layer(x, mask=padding_mask))
-        fast = keras.Model(inputs, recur(x, padding_mask, kind, 3, return_sequences=return_sequences))
-        fast.set_weights([rng.normal(0, 0.5, weight.shape) for weight in fast.weights])
-        stock.set_weights(fast.get_weights())
-        real = mask[..., None] if return_sequences else np.ones((3, 1))
-        direction = (rng.normal(size=fast.output.shape[-1]) * real).astype("float32")
-        (ours, our_gradients), (theirs, their_gradients) = (
-            outputs_and_gradients(m, [ids, mask], direction) for m in (fast, stock)
-        )
-    np.testing.assert_allclose(np.asarray(ours) * real, np.asarray(theirs) * real, atol=1e-5)
-    for our_gradient, their_gradient in zip(our_gradients, their_gradients, strict=True):
-        np.testing.assert_allclose(our_gradient, their_gradient, atol=1e-4)

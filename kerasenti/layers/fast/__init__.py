@@ -1,8 +1,6 @@
-"""The tuned twins of the plain layers."""
+"""The tuned twins of the plain layers, and `accelerated`, which puts them into a model."""
 
-from kerasenti.backend import keras
+from kerasenti.layers.fast.precision import has_bfloat16
+from kerasenti.layers.fast.swap import accelerated
 
-
-def accelerated(model: keras.Model, precision: str = "float32") -> keras.Model:
-    """A model that computes the same as `model` from the same variables, with the tuned layers."""
-    return model
+__all__ = ["accelerated", "has_bfloat16"]

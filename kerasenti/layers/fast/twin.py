@@ -1,0 +1,59 @@
+"""What the twins share."""
+
+from typing import Any
+
+from kerasenti.backend import ON_TENSORFLOW, Tensor, keras, ops
+
+
+class Twin(keras.layers.Layer):
+    """Computes what a plain layer does, from that layer's own variables, in less time.
+
+    Args:
+        plain: The plain layer, already built.
+        precision: The type in which large matrix products are computed. All else stays float32.
+    """
+
+    def __init__(self, plain: keras.layers.Layer, precision: str = "float32") -> None:
+        super().__init__(dtype="float32")
+        self.plain, self.precision = plain, precision
+        self.built = True
+
+    def product(self, left: Tensor, right: Tensor) -> Tensor:
+        """The product of two matrices, computed in the twin's precision, as float32."""
+        result = ops.matmul(ops.cast(left, self.precision), ops.cast(right, self.precision))
+        return ops.cast(result, "float32")
+
+    def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> Tensor:
+        return self.plain.compute_mask(inputs, previous_mask) if self.plain.supports_masking else None
+
+    def compute_output_spec(self, inputs: Tensor, **_: Any) -> Tensor:
+        return keras.KerasTensor(self.plain.compute_output_shape(inputs.shape))
+
+
+class TwinOnWords(Twin):
+    """A twin whose first step multiplies each input vector by a kernel.
+
+    With `embedding`, the twin takes token ids and does that layer's work too. It then multiplies each
+    distinct word of a batch once, however often the word occurs.
+    """
+
+    def __init__(self, plain: keras.layers.Layer, precision: str = "float32", embedding: Any = None) -> None:
+        super().__init__(plain, precision)
+        self.embedding = embedding
+
+    def distinct_vectors(self, token_ids: Tensor) -> tuple[Tensor, Tensor]:
+        """`(table, index)`, such that `table[index]` is `embedding(token_ids)`.
+
+        JAX compiles for fixed shapes, so there the table has a row for every token.
+        """
+        words = ops.reshape(token_ids, (-1,))
+        if ON_TENSORFLOW:
+            words, index = ops.unique(words, sorted=False, return_inverse=True)
+        else:
+            index = ops.arange(ops.shape(words)[0])
+        return self.embedding(words), ops.reshape(ops.cast(index, "int32"), ops.shape(token_ids))
+
+    def compute_output_spec(self, inputs: Tensor, **_: Any) -> Tensor:
+        if self.embedding is not None:
+            inputs = self.embedding.compute_output_spec(inputs)
+        return super().compute_output_spec(inputs)
