@@ -71,6 +71,7 @@ class TransformerBlock(keras.layers.Layer):
         inner_width: The width of the feed-forward network's hidden layer.
         epsilon: Layer normalisation's epsilon.
         dropout: The share of features dropped from each of the two results, in training.
+        attention_dropout: The share of attention weights dropped, in training.
 
     Example:
         x = TransformerBlock(768, heads=12, inner_width=3072)(x, mask=mask)  # (reviews, pieces, 768)
@@ -83,6 +84,7 @@ class TransformerBlock(keras.layers.Layer):
         inner_width: int,
         epsilon: float = 1e-12,
         dropout: float = 0.1,
+        attention_dropout: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -92,6 +94,7 @@ class TransformerBlock(keras.layers.Layer):
             "inner_width": inner_width,
             "epsilon": epsilon,
             "dropout": dropout,
+            "attention_dropout": attention_dropout,
         }
         self.width, self.heads = width, heads
 
@@ -114,6 +117,7 @@ class TransformerBlock(keras.layers.Layer):
         self.contract = dense(inner_width, width, "contract")
         self.contract_norm = norm("contract_norm")
         self.dropout = layers.Dropout(dropout, name="dropout")
+        self.weight_dropout = layers.Dropout(attention_dropout, name="weight_dropout")
         self.built = True
 
     def call(self, inputs: Tensor, mask: Tensor, training: bool = False) -> Tensor:
@@ -136,7 +140,7 @@ class TransformerBlock(keras.layers.Layer):
         values = by_head(dense(self.value, x))
         scores = ops.einsum("bhqd,bhkd->bhqk", queries, keys)
         scores += ops.reshape(ops.cast(mask, scores.dtype) - 1, (batch, 1, 1, steps)) * 1e9
-        mixed = ops.matmul(ops.softmax(scores), values)
+        mixed = ops.matmul(self.weight_dropout(ops.softmax(scores), training=training), values)
         mixed = ops.reshape(ops.transpose(mixed, (0, 2, 1, 3)), (-1, self.width))
         x = self.mix_norm(x + self.dropout(dense(self.mix, mixed), training=training))
 
