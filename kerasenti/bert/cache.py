@@ -27,7 +27,8 @@ class BlobCache:
             raise KerasentiError(f"KERASENTI_CACHE_GB must be a number; received {limit!r}.") from None
         path = cache_dir("bert") / f"{name}.sqlite"
         self.lock = FileLock(f"{path}.lock")
-        self._db = sqlite3.connect(path, timeout=600)
+        # Keras's fit reads batches in another thread.
+        self._db = sqlite3.connect(path, timeout=600, check_same_thread=False)
         self._db.executescript(
             "PRAGMA page_size = 32768;"
             "CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, value BLOB);"

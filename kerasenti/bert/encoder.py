@@ -1,16 +1,12 @@
-"""BERT as a Keras encoder, filled from a Hugging Face `model.safetensors`."""
+"""BERT as a Keras encoder, filled from a Hugging Face checkpoint."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-from safetensors import SafetensorError, safe_open
-
-from kerasenti.backend import keras
-from kerasenti.bert.hub import WEIGHTS, Pretrained
+from kerasenti.backend import keras, seeded
+from kerasenti.bert.hub import Pretrained
+from kerasenti.bert.weights import Tensors
 from kerasenti.layers import BertEmbedding, TransformerBlock
-from kerasenti.support.errors import KerasentiError
 
 _BERT_BLOCK = {
     "query": "encoder.layer.{}.attention.self.query",
@@ -34,34 +30,16 @@ _DISTILBERT_BLOCK = {
 }
 
 
-class Tensors:
-    """A checkpoint's tensors by name, less the model's prefix, and with gamma/beta read as weight/bias."""
+def fill(layer: keras.layers.Layer, tensors: Tensors, name: str) -> None:
+    """Set the weights of a Dense or LayerNormalization layer. PyTorch stores a kernel transposed."""
+    weight, bias = layer.weights
+    weight.assign(tensors.floats(f"{name}.weight", tuple(weight.shape)[::-1]).T)
+    bias.assign(tensors.floats(f"{name}.bias", bias.shape))
 
-    def __init__(self, pretrained: Pretrained) -> None:
-        self._path = pretrained.folder / WEIGHTS
-        try:
-            self._file = safe_open(self._path, framework="numpy")
-        except SafetensorError as error:
-            raise KerasentiError(f"{self._path} is damaged ({error}). Download it again.") from error
-        stored = self._file.keys()
-        self.stored_names = {
-            re.sub(r"^(bert|distilbert|roberta)\.", "", name)
-            .replace(".gamma", ".weight")
-            .replace(".beta", ".bias"): name
-            for name in stored
-        }
 
-    def __contains__(self, name: str) -> bool:
-        return name in self.stored_names
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        if name not in self:
-            raise KerasentiError(f"{self._path} has no tensor {name}. Choose another model.")
-        return self._file.get_tensor(self.stored_names[name]).astype(np.float32, copy=False)
-
-    def fill(self, layer: keras.layers.Layer, name: str) -> None:
-        """Set a Dense or LayerNormalization layer. PyTorch stores a kernel transposed."""
-        layer.set_weights([self[f"{name}.weight"].T, self[f"{name}.bias"]])
+def layer_norm_epsilon(config: Any) -> float:
+    # DistilBERT has no such option.
+    return 1e-12 if config.model_type == "distilbert" else config.layer_norm_eps
 
 
 def block_parts(pretrained: Pretrained, block: TransformerBlock, number: int) -> Iterator[tuple[Any, str]]:
@@ -71,36 +49,42 @@ def block_parts(pretrained: Pretrained, block: TransformerBlock, number: int) ->
 
 
 def load_embedding(pretrained: Pretrained) -> BertEmbedding:
-    config, tensors = pretrained.config, Tensors(pretrained)
+    config, tensors = pretrained.config, pretrained.tensors()
     layer = BertEmbedding(
         config.vocab_size,
         config.hidden_size,
         config.max_position_embeddings,
         pretrained.position_offset,
-        getattr(config, "layer_norm_eps", 1e-12),
+        layer_norm_epsilon(config),
         name="bert_embedding",
     )
-    layer.tokens.assign(tensors["embeddings.word_embeddings.weight"])
-    layer.positions.assign(tensors["embeddings.position_embeddings.weight"])
-    if (segments := "embeddings.token_type_embeddings.weight") in tensors:
-        layer.segment.assign(tensors[segments][0])
-    tensors.fill(layer.norm, "embeddings.LayerNorm")
+    layer.tokens.assign(tensors.floats("embeddings.word_embeddings.weight", layer.tokens.shape))
+    layer.positions.assign(tensors.floats("embeddings.position_embeddings.weight", layer.positions.shape))
+    if config.model_type != "distilbert":
+        shape = (config.type_vocab_size, config.hidden_size)
+        layer.segment.assign(tensors.floats("embeddings.token_type_embeddings.weight", shape)[0])
+    fill(layer.norm, tensors, "embeddings.LayerNorm")
     return layer
 
 
 def load_blocks(pretrained: Pretrained, numbers: range) -> list[TransformerBlock]:
-    config, tensors = pretrained.config, Tensors(pretrained)
+    config, tensors = pretrained.config, pretrained.tensors()
+    if config.model_type == "distilbert":
+        inner_width, dropout = config.hidden_dim, config.dropout
+    else:
+        inner_width, dropout = config.intermediate_size, config.hidden_dropout_prob
     blocks = []
     for number in numbers:
         block = TransformerBlock(
             config.hidden_size,
             config.num_attention_heads,
-            getattr(config, "intermediate_size", None) or config.hidden_dim,
-            getattr(config, "layer_norm_eps", 1e-12),
+            inner_width,
+            layer_norm_epsilon(config),
+            dropout=dropout,
             name=f"bert_block_{number}",
         )
         for layer, name in block_parts(pretrained, block, number):
-            tensors.fill(layer, name)
+            fill(layer, tensors, name)
         blocks.append(block)
     return blocks
 
@@ -126,4 +110,5 @@ def load_encoder(pretrained: Pretrained | str, layers: int | None = None) -> ker
     if isinstance(pretrained, str):
         pretrained = Pretrained.find(pretrained)
     numbers = range(pretrained.config.num_hidden_layers if layers is None else layers)
-    return stack(load_embedding(pretrained), load_blocks(pretrained, numbers), "bert")
+    with seeded(0):  # Making a Keras layer draws from the caller's `random`.
+        return stack(load_embedding(pretrained), load_blocks(pretrained, numbers), "bert")

@@ -10,10 +10,9 @@ from kerasenti.backend import keras
 from kerasenti.bert.cache import BlobCache
 from kerasenti.bert.encoder import load_encoder
 from kerasenti.bert.hub import Pretrained
-from kerasenti.networks.inference import run_batches
+from kerasenti.networks.inference import Forward, run_batches
 from kerasenti.runtime.batches import Sequences
 from kerasenti.support import progress
-from kerasenti.training.steps import Forward
 
 _BATCH_TOKENS = 2048
 

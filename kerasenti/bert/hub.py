@@ -1,4 +1,4 @@
-"""Finds a pretrained BERT-family model, and reads its configuration and tokenizer."""
+"""Finds a pretrained BERT-family model, and reads its configuration, weights and tokenizer."""
 
 import os
 from dataclasses import dataclass
@@ -8,69 +8,65 @@ from typing import Any
 
 import numpy as np
 
-from kerasenti.support import progress
+from kerasenti.bert import supported
+from kerasenti.bert.download import download
+from kerasenti.bert.layout import CONFIG, TOKENIZER_FILES, missing_part
+from kerasenti.bert.weights import Tensors, weight_files
 from kerasenti.support.digests import digest, file_digest
 from kerasenti.support.errors import KerasentiError
+from kerasenti.text.cleaning import NORMALISATION
 from kerasenti.text.pieces import Pieces
+from kerasenti.text.repeats import read_hashes
 
-WEIGHTS = "model.safetensors"
 SEEN = "seen-texts.npy"
 # Where a folder given as KERASENTI_MIRROR keeps models, by their Hugging Face names.
 MIRRORED = "huggingface"
-FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
-
-_WANTED = ["config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", WEIGHTS]
 
 
-def _transformers() -> Any:
-    # It otherwise reports that PyTorch is missing, which does not matter here.
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    import transformers
-
-    return transformers
+def local_folder(name: str | os.PathLike[str]) -> Path | None:
+    """The folder of that name, or the model's copy in a KERASENTI_MIRROR folder."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    if mirror := os.environ.get("KERASENTI_MIRROR"):
+        folder = Path(mirror, MIRRORED, name).expanduser()
+        if not missing_part(folder):
+            return folder
+    return None
 
 
 @dataclass(frozen=True)
 class Pretrained:
-    """A folder in Hugging Face's layout."""
+    """A pretrained encoder.
+
+    Args:
+        folder: A folder in Hugging Face's layout.
+
+    Example:
+        >>> bert = Pretrained.find("google-bert/bert-base-chinese")
+        >>> bert.pieces().encode(["很好"], max_length=512)
+        [array([ 101, 2523, 1962,  102], dtype=int32)]
+    """
 
     folder: Path
 
     @classmethod
-    def find(cls, name: str) -> "Pretrained":
-        """A local folder, or a model in the mirror or on Hugging Face, which is downloaded only once."""
-        if Path(name).is_dir():
-            folder = Path(name)
-        elif (mirror := os.environ.get("KERASENTI_MIRROR")) and _whole(
-            mirrored := Path(mirror, MIRRORED, name).expanduser()
-        ):
-            folder = mirrored
-        else:
-            from huggingface_hub import snapshot_download, try_to_load_from_cache
-
-            try:
-                if isinstance(cached := try_to_load_from_cache(name, WEIGHTS), str) and _whole(
-                    Path(cached).parent
-                ):
-                    return cls(Path(cached).parent)
-                progress.say(f"Downloading {name} from Hugging Face.")
-                folder = Path(snapshot_download(name, allow_patterns=_WANTED))
-            except Exception as error:
-                raise KerasentiError(
-                    f"{name!r} is not a folder, and Hugging Face did not supply it ({type(error).__name__}). "
-                    "Check the name and the network, set HF_ENDPOINT to a mirror, "
-                    "or set bert to a local folder."
-                ) from error
-        if not _whole(folder):
-            raise KerasentiError(
-                f"{name} must hold config.json, {WEIGHTS} and a tokenizer. A pytorch_model.bin is not read, "
-                "since it can run code: convert it to safetensors."
-            )
+    def find(cls, name: str | os.PathLike[str]) -> "Pretrained":
+        """A local folder, or `owner/model[@revision]` from the mirror or Hugging Face, downloaded once."""
+        folder = local_folder(name) or download(os.fspath(name))
+        if missing := missing_part(folder):
+            raise KerasentiError(f"{name} has no {missing}. Choose a whole model in Hugging Face's layout.")
+        supported.check_options(folder)
         return cls(folder)
 
     @property
+    def small_files(self) -> list[Path]:
+        """The configuration and the tokenizer."""
+        return [path for name in (CONFIG, *TOKENIZER_FILES) if (path := self.folder / name).is_file()]
+
+    @property
     def files(self) -> list[Path]:
-        return sorted({file for pattern in _WANTED for file in self.folder.glob(pattern)})
+        """Every file that the model's output depends on."""
+        return sorted([*self.small_files, *weight_files(self.folder)])
 
     @cached_property
     def fingerprint(self) -> str:
@@ -79,20 +75,31 @@ class Pretrained:
 
     @property
     def seen(self) -> np.ndarray:
-        """The `repeat_hashes` of the texts that `kerasenti pretrain` showed this model."""
-        path = self.folder / SEEN
-        return np.load(path, allow_pickle=False) if path.exists() else np.empty(0, np.uint64)
+        """The hashes of the texts that `kerasenti pretrain` showed this model, for `repeats.is_seen`."""
+        return read_hashes(self.folder / SEEN)
+
+    def tensors(self) -> Tensors:
+        return Tensors(weight_files(self.folder))
 
     @cached_property
     def config(self) -> Any:
-        config = _transformers().AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
-        if config.model_type not in FAMILIES or getattr(config, "hidden_act", "gelu") != "gelu":
-            raise KerasentiError(
-                f"{self.folder} holds a {config.model_type!r} model. "
-                "Choose one with the gelu activation from: "
-                f"{', '.join(FAMILIES)}."
-            )
+        """The configuration, as transformers reads it."""
+        supported.check_options(self.folder)
+        config = self._load("AutoConfig", "configuration")
+        supported.check_sizes(config, self.folder)
         return config
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        """The tokenizer, as transformers builds it."""
+        config = self.config
+        tokenizer = self._load("AutoTokenizer", "tokenizer")
+        supported.check_tokenizer(tokenizer, config, self.folder)
+        return tokenizer
+
+    def pieces(self, strip_html: bool = True, normalisation: int = NORMALISATION) -> Pieces:
+        """The tokenizer with our cleaning, in a form that needs no transformers."""
+        return Pieces(self.tokenizer.backend_tokenizer.to_str(), strip_html, normalisation)
 
     @property
     def position_offset(self) -> int:
@@ -111,14 +118,16 @@ class Pretrained:
         first = 0 if tuned == "all" else max(top - int(tuned), 0)
         return range(first), range(first, top)
 
-    @cached_property
-    def tokenizer(self) -> Any:
-        return _transformers().AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
+    def _load(self, auto_class: str, what: str) -> Any:
+        # It otherwise reports that PyTorch is missing, which does not matter here.
+        os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+        import transformers
 
-    def pieces(self, strip_html: bool = True) -> Pieces:
-        return Pieces(self.tokenizer.backend_tokenizer.to_str(), strip_html)
-
-
-def _whole(folder: Path) -> bool:
-    tokenizer = any((folder / name).exists() for name in ("tokenizer.json", "vocab.txt", "vocab.json"))
-    return tokenizer and (folder / WEIGHTS).exists() and (folder / "config.json").exists()
+        loader = getattr(transformers, auto_class)
+        try:
+            return loader.from_pretrained(self.folder, trust_remote_code=False)
+        except Exception as error:  # A faulty file raises anything, down to a bare Exception from Rust.
+            raise KerasentiError(
+                f"Cannot read the {what} in {self.folder}: {' '.join(str(error).split()).rstrip('.')}. "
+                "Download it again, or choose another model."
+            ) from error

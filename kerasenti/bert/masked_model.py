@@ -8,8 +8,9 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from kerasenti.backend import Tensor, keras, ops
-from kerasenti.bert.encoder import Tensors, block_parts, load_blocks, load_embedding
-from kerasenti.bert.hub import WEIGHTS, Pretrained
+from kerasenti.bert.encoder import block_parts, fill, layer_norm_epsilon, load_blocks, load_embedding
+from kerasenti.bert.hub import Pretrained
+from kerasenti.bert.weights import SAFETENSORS
 from kerasenti.support.errors import KerasentiError
 
 # The names of the prediction head's dense layer, norm and output bias in each family's checkpoints.
@@ -18,6 +19,8 @@ _HEADS = (
     ("vocab_transform", "vocab_layer_norm", "vocab_projector.bias"),
     ("lm_head.dense", "lm_head.layer_norm", "lm_head.bias"),
 )
+# PyTorch's own files hold the output bias twice.
+_BIAS_COPIES = {"cls.predictions.decoder.bias", "lm_head.decoder.bias"}
 
 
 class MaskedLosses(keras.layers.Layer):
@@ -63,23 +66,32 @@ class MaskedModel:
     """
 
     def __init__(self, pretrained: Pretrained, tuned: range) -> None:
-        self._pretrained, self._tensors = pretrained, Tensors(pretrained)
+        self._pretrained, self._tensors = pretrained, pretrained.tensors()
         names = next((names for names in _HEADS if f"{names[0]}.weight" in self._tensors), None)
         if names is None:
             raise KerasentiError(
                 f"{pretrained.folder} has no masked-word head. Choose a model saved with its own."
             )
+        if not pretrained.config.tie_word_embeddings:
+            raise KerasentiError(
+                f"{pretrained.folder} sets tie_word_embeddings to false, which pretraining does not support. "
+                "Choose a model whose output layer shares the token vectors."
+            )
+        if pretrained.tokenizer.mask_token_id is None:
+            raise KerasentiError(
+                f"The tokenizer of {pretrained.folder} has no mask token. Choose another model."
+            )
         embedding = load_embedding(pretrained)
         embedding.trainable = False
         blocks = load_blocks(pretrained, range(pretrained.config.num_hidden_layers))
-        self.head = MaskedLosses(embedding.tokens, getattr(pretrained.config, "layer_norm_eps", 1e-12))
+        self.head = MaskedLosses(embedding.tokens, layer_norm_epsilon(pretrained.config))
         self._head_layers, self._bias_name = (
             [(self.head.transform, names[0]), (self.head.norm, names[1])],
             names[2],
         )
         for layer, name in self._head_layers:
-            self._tensors.fill(layer, name)
-        self.head.bias.assign(self._tensors[self._bias_name])
+            fill(layer, self._tensors, name)
+        self.head.bias.assign(self._tensors.floats(self._bias_name, self.head.bias.shape))
         self._tuned = {number: blocks[number] for number in tuned}
 
         token_ids = keras.Input((None,), dtype="int32", name="token_ids")
@@ -101,8 +113,9 @@ class MaskedModel:
             weight, bias = layer.get_weights()
             tensors[f"{name}.weight"], tensors[f"{name}.bias"] = np.ascontiguousarray(weight.T), bias
         tensors[self._bias_name] = np.asarray(self.head.bias.value)
+        for copy in _BIAS_COPIES & tensors.keys():
+            tensors[copy] = tensors[self._bias_name]
         renamed = {self._tensors.stored_names[name]: value for name, value in tensors.items()}
-        save_file(renamed, folder / WEIGHTS, metadata={"format": "pt"})
-        for file in self._pretrained.files:
-            if file.name != WEIGHTS:
-                shutil.copyfile(file, folder / file.name)
+        save_file(renamed, folder / SAFETENSORS, metadata={"format": "pt"})
+        for file in self._pretrained.small_files:
+            shutil.copyfile(file, folder / file.name)

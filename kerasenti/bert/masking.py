@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kerasenti.text import Lexicon, Tokenizer
-from kerasenti.text.pieces import Pieces, kept, word_owners
+from kerasenti.text.pieces import Pieces, kept
 
 NEGATIVE, NEUTRAL, POSITIVE = 0, 1, 2
 
@@ -21,10 +21,9 @@ def mark_words(
     marked = []
     for text in texts:
         words = tokenizer.cut(text)
-        encoding = pieces.tokenizer.encode("".join(words))
-        owners = word_owners(words, encoding.offsets)
+        ids, owners = pieces.locate(words)
         signs = np.sign([lexicon.get(word, 0) for word in words] + [0]).astype(np.int32)
-        rows = np.stack([encoding.ids, signs[owners] + NEUTRAL, owners], axis=1)
+        rows = np.stack([ids, signs[owners] + NEUTRAL, owners], axis=1)
         rows[[0, -1], 1:] = NEUTRAL, -1
         if len(rows) > 2:
             marked.append(rows[kept(len(rows), max_length)].astype(np.int32))

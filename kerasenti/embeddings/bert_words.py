@@ -31,11 +31,11 @@ def _encode(words: Sequence[str], pretrained: Pretrained) -> Iterator[list[tuple
     if not words:
         return
     from kerasenti.bert.encoder import load_encoder
-    from kerasenti.networks.inference import run_batches
+    from kerasenti.networks.inference import Forward, run_batches
     from kerasenti.runtime.batches import Sequences
-    from kerasenti.training.steps import Forward
 
-    data = Sequences.of(pretrained.pieces(strip_html=False).encode(words, _MAX_PIECES))
+    # The words are clean already, and normalisation 2 would take the word 默认好评 for a placeholder.
+    data = Sequences.of(pretrained.pieces(strip_html=False, normalisation=1).encode(words, _MAX_PIECES))
     with progress.bar(f"Encoding {len(words):,} words with BERT", int(data.lengths.sum())) as advance:
         for rows, states in run_batches(Forward(load_encoder(pretrained)), data, _BATCH_TOKENS):
             # A word with no pieces of its own takes the state of the closing token.

@@ -48,7 +48,7 @@ class Pieces:
 
     def locate(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the joined words, and for each id the number of the word in which it starts."""
-        [encoding] = self.tokenizer.encode_batch(["".join(words)])
+        encoding = self.tokenizer.encode("".join(words))
         return np.array(encoding.ids, np.int32), word_owners(words, encoding.offsets)
 
     def encode(self, texts: Sequence[str], max_length: int) -> list[np.ndarray]:

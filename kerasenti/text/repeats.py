@@ -4,9 +4,11 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from kerasenti.support.errors import KerasentiError
 from kerasenti.text.cleaning import NOT_A_LETTER, clean
 
 _NOT_CONTENT_IN_VERSION_1 = re.compile(r"</?[a-z]+ ?/?>|\\[nrt]|[\W_]+")
@@ -40,6 +42,18 @@ def is_seen(texts: Sequence[str], seen: np.ndarray) -> np.ndarray:
     if not len(seen):
         return np.zeros(len(texts), dtype=bool)
     return np.isin(repeat_hashes(texts), seen) | np.isin(_hashes(map(_key_in_version_1, texts)), seen)
+
+
+def read_hashes(path: Path) -> np.ndarray:
+    """`repeat_hashes` that `np.save` stored, or none if there is no such file."""
+    if not path.exists():
+        return np.empty(0, np.uint64)
+    try:
+        return np.load(path, allow_pickle=False).astype(np.uint64, casting="equiv")
+    except (OSError, ValueError, EOFError, TypeError) as error:
+        raise KerasentiError(
+            f"{path} is damaged, so test rows cannot be checked against it. Copy it again, or delete it."
+        ) from error
 
 
 def _key_in_version_1(text: str) -> str:

@@ -1,24 +1,43 @@
 """word2vec through gensim: training, and reading and writing the standard file formats."""
 
+from __future__ import annotations
+
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from gensim.models import FastText, KeyedVectors, Word2Vec
-from gensim.utils import open as open_compressed
 
-from kerasenti.support.errors import KerasentiError
+from kerasenti.support.errors import KerasentiError, unknown
 from kerasenti.support.files import encoding_of, replacing
-from kerasenti.text import clean
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
 
 METHODS = ("cbow", "skipgram", "fasttext")
 
 _SAMPLE_BYTES = 4_000_000
 _WORDS_TO_SEE = 6_000_000
+# gensim ignores the words of a document past this many.
+_LONGEST_DOCUMENT = 10_000
+_REMEMBERED = 3
 _trained: dict[tuple[object, ...], KeyedVectors] = {}
+
+
+@dataclass
+class _ShortDocuments:
+    """The documents, with a long one in parts that gensim reads whole."""
+
+    documents: Iterable[Sequence[str]]
+
+    def __iter__(self) -> Iterator[Sequence[str]]:
+        for words in self.documents:
+            for start in range(0, max(len(words), 1), _LONGEST_DOCUMENT):
+                yield words[start : start + _LONGEST_DOCUMENT]
 
 
 def train(
@@ -30,13 +49,32 @@ def train(
     epochs: int | None = None,
     workers: int = 1,
 ) -> KeyedVectors:
-    """Vectors from documents that can be iterated more than once. One worker gives repeatable results.
+    """Train word vectors.
 
-    By default a large corpus gets 5 passes and a small one up to 20.
+    Args:
+        documents: Each text's words. They are read several times, so a generator will not do.
+        method: One of `METHODS`.
+        width: The number of dimensions.
+        seed: With one worker, the same seed gives the same vectors.
+        min_count: Rarer words get no vector.
+        epochs: By default 5 for a large corpus, and up to 20 for a small one.
+        workers: The number of threads.
+
+    Example:
+        >>> train([["屏幕", "很", "好"], ["电池", "很", "差"]], "skipgram", width=8)["屏幕"].shape
+        (8,)
     """
-    # fastText is skip-gram in which words share vectors for their parts: here, characters and pairs of them.
-    kind = partial(FastText, min_n=1, max_n=2, bucket=100_000) if method == "fasttext" else Word2Vec
-    model = kind(vector_size=width, sg=method != "cbow", min_count=min_count, seed=seed, workers=workers)
+    from gensim.models import FastText, Word2Vec
+
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    shared = {"vector_size": width, "min_count": min_count, "seed": seed, "workers": workers}
+    if method == "fasttext":
+        # Skip-gram in which words share vectors for their parts: here, characters and pairs of them.
+        model = FastText(sg=True, min_n=1, max_n=2, bucket=100_000, **shared)
+    else:
+        model = Word2Vec(sg=method == "skipgram", **shared)
+    documents = _ShortDocuments(documents)
     model.build_vocab(documents)
     if not len(model.wv):
         raise KerasentiError(f"No word occurs {min_count} times. Give more text, or lower --min-count.")
@@ -52,7 +90,7 @@ def train_once(documents: Sequence[Sequence[str]], method: str, width: int, seed
         digest.update(f"{' '.join(words)}\n".encode())
     key = digest.digest(), method, width, seed
     if key not in _trained:
-        if len(_trained) == 3:
+        if len(_trained) == _REMEMBERED:
             del _trained[next(iter(_trained))]
         _trained[key] = train(documents, method, width, seed)
     return _trained[key]
@@ -67,6 +105,9 @@ def read(path: Path, limit: int | None = None) -> KeyedVectors:
 
 @lru_cache(maxsize=1)
 def _read(path: Path, modified: int, limit: int | None) -> KeyedVectors:
+    from gensim.models import KeyedVectors
+    from gensim.utils import open as open_compressed
+
     try:
         with open_compressed(str(path), "rb") as file:
             start = file.readlines(_SAMPLE_BYTES)
@@ -91,14 +132,3 @@ def write(vectors: KeyedVectors, path: Path) -> None:
     """Save in word2vec's binary form if the name ends in .bin, and in its text form otherwise."""
     with replacing(path) as scratch:
         vectors.save_word2vec_format(str(scratch), binary=".bin" in path.suffixes)
-
-
-def select(known: KeyedVectors, words: Sequence[str], source: str) -> np.ndarray:
-    """The words' vectors, or zeros. A file's `iPhone` serves for the tokenizer's `iphone`."""
-    rows = np.array([known.key_to_index.get(word, -1) for word in words])
-    if (missing := np.flatnonzero(rows < 0)).size:
-        folded = {clean(key): row for key, row in reversed(known.key_to_index.items())}
-        rows[missing] = [folded.get(words[position], -1) for position in missing.tolist()]
-    if (rows < 0).all():
-        raise KerasentiError(f"{source} has none of the training rows' words. Is it in the same language?")
-    return np.where(rows[:, None] < 0, np.float32(0), known.vectors[rows])

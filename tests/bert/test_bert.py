@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from kerasenti import KerasentiError, SentimentClassifier, Study
 from kerasenti.aspects.supervised import AspectClassifier, load_checkpoint
 from kerasenti.bert import frozen_states as bert_states
-from kerasenti.bert.encoder import Tensors, load_encoder
+from kerasenti.bert.encoder import load_encoder
 from kerasenti.bert.hub import Pretrained
 from kerasenti.bert.masked_model import MaskedModel
 from kerasenti.bert.masking import NEGATIVE, NEUTRAL, POSITIVE, Masker, mark_words
@@ -22,7 +22,7 @@ from kerasenti.runtime.batches import Sequences
 from kerasenti.text import Tokenizer
 from kerasenti.text.pieces import kept
 from kerasenti.training.pretrain import pretrain
-from kerasenti.training.steps import Forward
+from kerasenti.networks.inference import Forward
 
 CHINESE = "google-bert/bert-base-chinese"
 QUICK = {"tuned_layers": 1, "epochs": 12, "learning_rate": 0.02, "units": 8, "attention_units": 8}
@@ -62,7 +62,7 @@ def test_bert_base_chinese_equals_pytorch():
 @pytest.mark.parametrize("family", ["bert", "distilbert", "roberta", "xlm-roberta"])
 def test_each_family_equals_pytorch(family, tmp_path):
     torch = pytest.importorskip("torch")
-    from transformers import AutoConfig, AutoModelForMaskedLM
+    from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
 
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "initializer_range": 0.3}
@@ -70,17 +70,15 @@ def test_each_family_equals_pytorch(family, tmp_path):
     AutoModelForMaskedLM.from_config(
         AutoConfig.for_model(family, vocab_size=30, **sizes, **inner)
     ).save_pretrained(tmp_path)
-    (tmp_path / "vocab.txt").write_text("[PAD]")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a"]
+    BertTokenizer(vocab={word: number for number, word in enumerate(words)}).save_pretrained(tmp_path)
     assert_equals_pytorch(str(tmp_path), Sequences.of([np.arange(3, 12), np.arange(5, 8)]).pad(np.arange(2)))
 
 
 @pytest.mark.bert
 def test_once_downloaded_bert_needs_no_network():
     folder = Pretrained.find(CHINESE).folder
-    code = (
-        f"from kerasenti.embeddings.pretrained import *; p = Pretrained.find({CHINESE!r}); p.pieces(); "
-        "print(p.folder)"
-    )
+    code = f"from kerasenti.bert.hub import *; p = Pretrained.find({CHINESE!r}); p.pieces(); print(p.folder)"
     run = subprocess.run(
         [sys.executable, "-c", code], env=os.environ | {"HF_HUB_OFFLINE": "1"}, capture_output=True, text=True
     )
@@ -100,12 +98,6 @@ def test_special_tokens_in_a_review_are_only_text(tiny_bert):
     (ids,) = Pretrained.find(tiny_bert).pieces().encode(["好[SEP][MASK]"], 40)
     assert ids.tolist().count(3) == 1
     assert 4 not in ids
-
-
-def test_a_folder_without_safetensors_is_refused(tmp_path):
-    (tmp_path / "pytorch_model.bin").write_bytes(b"")
-    with pytest.raises(KerasentiError, match="can run code"):
-        Pretrained.find(str(tmp_path))
 
 
 @pytest.mark.parametrize(("model", "tuned"), [("bert-bigru", 1), ("bert-bilstm", 0), ("bert-bigru", "all")])
@@ -172,7 +164,7 @@ def test_pretraining_lowers_the_held_out_loss_and_keeps_test_rows_out(tiny_bert,
     history = pretrain([everything], out := tmp_path / "sentiment", exclude=[tested], **settings)
     assert all(history[-1][name] < 0.9 * history[0][name] for name in history[0] if name != "epoch")
     assert json.loads((out / "pretraining.json").read_text(encoding="utf-8"))["texts"] == 360
-    before, after = Tensors(Pretrained(Path(tiny_bert))), Tensors(Pretrained(out))
+    before, after = Pretrained(Path(tiny_bert)).tensors(), Pretrained(out).tensors()
     changed = {name for name in before.stored_names if not np.array_equal(before[name], after[name])}
     assert {name.split(".")[2] for name in changed if name.startswith("encoder")} == {"1", "2"}
     assert "cls.predictions.bias" in changed
