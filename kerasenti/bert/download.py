@@ -38,7 +38,7 @@ def download(name: str) -> Path:
 
 def _download_files(repository: str, revision: str) -> Path:
     """The weights come last, so a folder that has them is complete."""
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 
     folder = _download_file(repository, CONFIG, revision).parent
     commit = folder.name  # A branch could move while the other files are downloaded.
@@ -46,8 +46,12 @@ def _download_files(repository: str, revision: str) -> Path:
     def download_if_present(file: str) -> bool:
         try:
             _download_file(repository, file, commit)
-        except RemoteEntryNotFoundError:
-            return False
+        except EntryNotFoundError as error:
+            # A mirror may answer with a plain 404, without the Hub's header for a missing file.
+            cause = _real_error(error)
+            if isinstance(cause, HfHubHTTPError) and cause.response.status_code == 404:
+                return False
+            raise
         return True
 
     for file in TOKENIZER_FILES:
@@ -91,6 +95,15 @@ def _only_from_the_endpoint() -> Iterator[None]:
         constants.HF_HUB_DISABLE_XET = before
 
 
+def _real_error(error: BaseException) -> BaseException:
+    """The library reports most faults as "not in the cache", with the real error as the cause."""
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    if isinstance(error, LocalEntryNotFoundError) and error.__cause__:
+        return error.__cause__
+    return error
+
+
 def _explain(name: str, error: BaseException) -> str:
     from huggingface_hub import constants, errors
 
@@ -102,12 +115,10 @@ def _explain(name: str, error: BaseException) -> str:
         return f"{name} is a gated model. Accept its terms on Hugging Face, then run: hf auth login"
     if isinstance(error, errors.RepositoryNotFoundError):
         return f"{name} is not a folder, nor a public model at {constants.ENDPOINT}. Check the name."
-    # The library reports most faults as "not in the cache", with the real error as the cause.
-    if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
-        error = error.__cause__
+    error = _real_error(error)
     cause = str(error).partition("For more information")[0]
     return (
         f"{name} is not a folder, and could not be downloaded from {constants.ENDPOINT}. "
         f"{type(error).__name__}: {' '.join(cause.split()).rstrip('.')}. "
-        "Check the network and any proxy, set HF_ENDPOINT to a mirror, or set bert to a local folder."
+        "Check the name, the network and any proxy. Or set HF_ENDPOINT to a mirror, or bert to a folder."
     )

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from kerasenti.support.errors import KerasentiError
-from kerasenti.support.files import read_json
 
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
 
@@ -54,7 +53,11 @@ def check_options(folder: Path) -> None:
 
 
 def _read_options(path: Path, supported: Mapping[str, list[Any]]) -> dict[str, Any]:
-    options = read_json(path, "Download it again.")
+    try:
+        # Not `files.read_json`, which refuses huge integers: transformers writes 10**30 for "no limit".
+        options = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise KerasentiError(f"{path} is not valid JSON ({error}). Download it again.") from error
     if not isinstance(options, dict):
         raise KerasentiError(f"{path} is not a configuration. Download it again.")
     for name, values in supported.items():

@@ -18,11 +18,11 @@ from kerasenti.bert.hub import Pretrained
 from kerasenti.bert.masked_model import MaskedModel
 from kerasenti.bert.masking import NEGATIVE, NEUTRAL, POSITIVE, Masker, mark_words
 from kerasenti.datasets import Corpus
+from kerasenti.networks.inference import Forward
 from kerasenti.runtime.batches import Sequences
 from kerasenti.text import Tokenizer
 from kerasenti.text.pieces import kept
 from kerasenti.training.pretrain import pretrain
-from kerasenti.networks.inference import Forward
 
 CHINESE = "google-bert/bert-base-chinese"
 QUICK = {"tuned_layers": 1, "epochs": 12, "learning_rate": 0.02, "units": 8, "attention_units": 8}

@@ -34,7 +34,9 @@ class Mirror(BaseHTTPRequestHandler):
         if len(commit) != 40:
             return self.reply(404, {"X-Error-Code": "RevisionNotFound"})
         if not (self.server.folder / name).exists():
-            return self.reply(404, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit})
+            # The Hub says why, and some mirrors do not.
+            why = {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit} if name.endswith(".json") else {}
+            return self.reply(404, why)
         content = (self.server.folder / name).read_bytes()
         checksum = hashlib.sha256(content).hexdigest()
         # A mirror passes on the Hub's offer of a Xet download.
