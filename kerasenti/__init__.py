@@ -12,13 +12,12 @@ if TYPE_CHECKING:
     from kerasenti.datasets import load_corpus
     from kerasenti.datasets.description import describe
     from kerasenti.runtime.heat_map import write_heat_map
-    from kerasenti.runtime.scoring import predict_file
     from kerasenti.study.offline import fetch
     from kerasenti.study.replication import Replication, redraw_paper
     from kerasenti.study.study import Study, redraw
     from kerasenti.training.pretrain import pretrain
     from kerasenti.vectors.embed import embed, neighbours
-    from kerasenti.workflow import evaluate, train
+    from kerasenti.workflow import evaluate, predict_file, train
 
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
@@ -33,7 +32,7 @@ _HOMES = {
     "fetch": "kerasenti.study.offline",
     "load_corpus": "kerasenti.datasets",
     "neighbours": "kerasenti.vectors.embed",
-    "predict_file": "kerasenti.runtime.scoring",
+    "predict_file": "kerasenti.workflow",
     "pretrain": "kerasenti.training.pretrain",
     "redraw": "kerasenti.study.study",
     "redraw_paper": "kerasenti.study.replication",

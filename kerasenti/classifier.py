@@ -1,136 +1,117 @@
-"""The estimator: any model behind one scikit-learn interface."""
+"""`SentimentClassifier`: any model behind scikit-learn's interface."""
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
-from kerasenti.runtime import checkpoint, inputs
-from kerasenti.runtime.explanation import Explanation, explain
-from kerasenti.settings import DEFAULT_MODEL, Builder, model_name, preset, resolve
-from kerasenti.support import progress
-from kerasenti.support.errors import KerasentiError
-from kerasenti.training.families import FAMILIES, family
-from kerasenti.training.job import Fitted, Job, Rows
-
-_CHUNK = 16_384
+from kerasenti.runtime.explanation import Explanation
+from kerasenti.runtime.trained import TrainedModel
+from kerasenti.settings import DEFAULT_MODEL
+from kerasenti.training import network_files, trainer
+from kerasenti.training.loading import load_model
+from kerasenti.training.models import Builder, find, model_names
 
 
 class SentimentClassifier(ClassifierMixin, BaseEstimator):
     """Learns labels from raw text.
 
-    `model` is a name from `kerasenti models`, or a builder function of your own. Other keywords are
-    that model's settings, which `kerasenti models NAME` lists.
+    Args:
+        model: A name from `kerasenti models`, a builder function of your own, or "my_nets.py:build".
+        settings: That model's settings, which `kerasenti models NAME` lists. Each is also an attribute, so
+            `classifier.dropout = 0.2` changes the next `fit`.
 
-    After `fit`: `classes_` (sorted), `settings_` (every setting), `history_` (a record per epoch),
-    `facts_` (the sizes really used) and, for a network, `network_`.
+    Attributes:
+        classes_: The distinct labels, sorted.
+        settings_: Every setting that had an effect.
+        history_: A record of the scores after each epoch.
+        facts_: What was really used, such as the size of the vocabulary.
+        network_: The `keras.Model`, if the model is a single network.
+
+    Example:
+        >>> classifier = SentimentClassifier("svm", C=1.0)
+        >>> classifier = classifier.fit(["屏幕很好", "电池太差"], ["positive", "negative"])
+        >>> classifier.predict(["屏幕很好"]).tolist()
+        ['positive']
     """
+
+    trained_: TrainedModel
 
     def __init__(self, model: str | Builder = DEFAULT_MODEL, **settings: Any) -> None:
         self.model = model
-        self._settings = settings
+        self.set_params(**settings)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {"model": self.model, **self._settings}
+        """`model`, and the settings that have been set."""
+        return {name: value for name, value in vars(self).items() if "_" not in (name[0], name[-1])}
 
     def set_params(self, **params: Any) -> Self:
-        self.model = params.pop("model", self.model)
-        self._settings = {**self._settings, **params}
+        vars(self).update(params)
         return self
+
+    def __getattr__(self, name: str) -> Any:
+        """A setting that has not been set reads as its default."""
+        model = vars(self).get("model")
+        if "_" not in (name[0], name[-1]) and (callable(model) or model in model_names()):
+            settings = find(model).settings  # type: ignore[arg-type]
+            if name in settings:
+                return settings[name].default
+        raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
 
     def fit(
         self,
-        texts: Iterable[str],
-        labels: Iterable[Any],
+        X: Iterable[str],
+        y: Iterable[Any],
+        sample_weight: Iterable[float] | None = None,
         *,
-        test: tuple[Iterable[str], Iterable[Any]] | None = None,
+        test: trainer.Labelled | None = None,
     ) -> Self:
-        """Fit from scratch.
+        """Train from scratch.
 
-        `test` rows get a curve in `history_` and scores in `test_probabilities_`, and are kept out of any
-        `unlabelled` text. Nothing is learned or chosen from them.
+        Args:
+            X: The texts. Empty ones are left out.
+            y: A label for each.
+            sample_weight: A weight for each, which multiplies its loss.
+            test: Texts and labels that get a curve in `history_`, and scores in `test_probabilities_`. They
+                are kept out of any `unlabelled` text. Nothing is learned or chosen from them.
         """
-        settings = resolve(self.model, self._settings)
-        texts, labels = inputs.labelled(texts, labels)
-        long_enough = np.flatnonzero([len(text.strip()) >= settings["min_length"] for text in texts])
-        classes = inputs.classes(labels)
-        train = Rows(texts, inputs.numbered(labels, classes)).take(long_enough)
-        if len(long_enough) < len(texts):
-            progress.say(f"Left out {len(texts) - len(long_enough):,} training rows shorter than min_length.")
-            if len(set(train.targets)) < len(classes):
-                raise KerasentiError(
-                    f"min_length = {settings['min_length']} leaves a class with no rows. Lower it."
-                )
-        watched = None
-        if test is not None:
-            test_texts, test_labels = inputs.labelled(*test)
-            watched = Rows(test_texts, inputs.numbered(test_labels, classes))
-        model = self.model if callable(self.model) else model_name(self.model)
-        job = Job(model, settings, inputs.polarities(classes), train, test=watched)
-        self._family = preset(model)["family"]
-        self.fitted_ = family(self._family).fit(job)
-        self.classes_, self.settings_, self.history_ = classes, settings, list(self.fitted_.history)
-        self.test_probabilities_ = self.fitted_.test_probabilities(job) if watched else None
-        return self
+        settings = self.get_params()
+        model = settings.pop("model")
+        job = trainer.make_job(model, settings, (X, y), sample_weight=sample_weight, test=test)
+        trained, self.test_probabilities_ = trainer.run(job, given=settings)
+        trained.predictor.replace_networks(network_files.exported)
+        return self._holding(trained)
 
-    def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
-        """A row per text and a column per class, in the order of `classes_`."""
-        fitted, texts = self._fitted(), inputs.texts(texts)
-        chunks = [
-            fitted.probabilities(texts[start : start + _CHUNK]) for start in range(0, len(texts), _CHUNK)
-        ]
-        return np.concatenate([np.empty((0, len(self.classes_))), *chunks])
+    def predict_proba(self, X: Iterable[str]) -> np.ndarray:
+        """A row for each text and a column for each class, in the order of `classes_`."""
+        return self._trained().predict_proba(X)
 
-    def predict(self, texts: Iterable[str]) -> np.ndarray:
-        best = self.predict_proba(texts).argmax(axis=1)
+    def predict(self, X: Iterable[str]) -> np.ndarray:
+        """The most probable label of each text."""
+        best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
     def explain(self, text: str) -> Explanation:
         """Each word's lexicon weight and attention, and how the score moves without it."""
-        return explain(self._fitted(), self.classes_.tolist(), inputs.texts([text])[0])
-
-    @property
-    def facts_(self) -> dict[str, int]:
-        return self._fitted().facts
+        return self._trained().explain(text)
 
     @property
     def network_(self) -> Any:
-        return self._fitted().network  # type: ignore[attr-defined]
+        return network_files.keras_model(self._trained().predictor.network)  # type: ignore[attr-defined]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint folder, whole or not at all. Only another checkpoint is ever replaced."""
-        fitted = self._fitted()
-        description = {
-            "model": self.model if isinstance(self.model, str) else model_name(self.model),
-            "family": self._family,
-            "classes": self.classes_.tolist(),
-            "settings": self.settings_,
-            "given": sorted(self._settings.keys() & self.settings_.keys()),
-            "facts": fitted.facts,
-            "history": self.history_,
-        }
-
-        def write(folder: Path) -> None:
-            fitted.save(folder)
-            # Better to learn now than at loading that a user's layer cannot be rebuilt.
-            if callable(self.model):
-                fitted.load(folder, self.settings_, fitted.facts)
-
-        checkpoint.save(Path(path), description, write)
+        self._trained().save(path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Open a checkpoint. No network is used, and no code in it is run."""
-        folder, saved = checkpoint.open_checked(Path(path), FAMILIES)
-        model = cls(saved["model"], **{name: saved["settings"][name] for name in saved["given"]})
-        model._family, model.settings_, model.history_ = saved["family"], saved["settings"], saved["history"]
-        model.classes_ = np.array(saved["classes"])
-        model.fitted_ = family(saved["family"]).load(folder, saved["settings"], saved["facts"])
-        return model
+        """Open a checkpoint. Nothing is downloaded, and no code in it is run."""
+        trained = load_model(path)
+        given = {name: trained.settings[name] for name in trained.given if not hasattr(cls, name)}
+        return cls(**{**given, "model": trained.name})._holding(trained)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -140,9 +121,14 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
     def __repr__(self) -> str:
         return f"SentimentClassifier({', '.join(f'{k}={v!r}' for k, v in self.get_params().items())})"
 
-    def _fitted(self) -> Fitted:
-        if not hasattr(self, "fitted_"):
+    def _holding(self, trained: TrainedModel) -> Self:
+        self.trained_, self.classes_ = trained, np.array(trained.classes.values)
+        self.settings_, self.history_, self.facts_ = trained.settings, trained.history, trained.facts
+        return self
+
+    def _trained(self) -> TrainedModel:
+        if not hasattr(self, "trained_"):
             raise NotFittedError(
                 "This SentimentClassifier is not fitted: call fit, or SentimentClassifier.load."
             )
-        return self.fitted_
+        return self.trained_

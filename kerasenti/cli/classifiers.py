@@ -1,12 +1,13 @@
 """`train`, `evaluate`, `predict` and `explain`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from kerasenti.cli import options
-from kerasenti.cli.printing import announce, print_json, print_table
+from kerasenti.cli.printing import announce, print_json, print_table, print_text
 from kerasenti.settings import DEFAULT_MODEL
 from kerasenti.support.errors import KerasentiError
 from kerasenti.support.files import as_typed
@@ -14,7 +15,9 @@ from kerasenti.support.files import as_typed
 
 def train(
     corpus: options.Corpus,
-    model: Annotated[str, typer.Option(help="See kerasenti models.")] = DEFAULT_MODEL,
+    model: Annotated[
+        str, typer.Option(help="A name from kerasenti models, or my_nets.py:build.")
+    ] = DEFAULT_MODEL,
     changes: options.Assignments = None,
     out: Annotated[
         Path | None, typer.Option(help="The checkpoint. Default: checkpoints/CORPUS-MODEL.")
@@ -23,32 +26,36 @@ def train(
     label_column: options.LabelColumn = None,
     encoding: options.Encoding = None,
     stars: options.Stars = 2,
+    labels: options.Labels = None,
     keep_repeats: options.KeepRepeats = False,
     dimension_column: Annotated[
         str | None, typer.Option(help="Train a dimension-aware BERT model on this column.")
     ] = None,
 ) -> None:
     """Train a model on labelled reviews, and save it."""
-    from kerasenti import workflow as models
+    from kerasenti import workflow
     from kerasenti.datasets import load_corpus
-    from kerasenti.settings import model_name, resolve
+    from kerasenti.runtime.checkpoint import check_target
     from kerasenti.support.paths import CHECKPOINTS
+    from kerasenti.training.models import find
 
     settings = options.assignments(changes)
-    model = model_name(settings.pop("model", model))
-    resolve(model, settings)
+    model = settings.pop("model", model)
+    find(model).resolve(settings)  # A mistake in the settings shows before the corpus is read.
     rows = load_corpus(
         corpus,
         text_column=text_column,
         label_column=label_column,
         encoding=encoding,
         stars=stars,
+        labels=labels,
         keep_repeats=keep_repeats or dimension_column is not None,
     )
     announce(rows)
-    out = out or CHECKPOINTS / f"{rows.name}-{model}"
-    models.train(rows, model, out=out, dimension_column=dimension_column, **settings)
-    print(f"Saved {out}")
+    out = out or CHECKPOINTS / f"{rows.name}-{find(model).name}"
+    check_target(out, [corpus])
+    workflow.train(rows, model, out=out, dimension_column=dimension_column, **settings)
+    print_text(f"Saved {out}")
 
 
 def evaluate(
@@ -58,33 +65,56 @@ def evaluate(
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     encoding: options.Encoding = None,
+    labels: options.Labels = None,
     keep_repeats: options.KeepRepeats = False,
     dimension_column: Annotated[str, typer.Option(help="For a dimension-aware model.")] = "dimension",
 ) -> None:
-    """Score a checkpoint on labelled reviews: the test part, if the corpus comes split."""
-    from kerasenti import workflow as models
-    from kerasenti.support.metrics import SCORES
+    """Score a checkpoint on labelled reviews that it was not trained on."""
+    from kerasenti import workflow
 
-    result = models.evaluate(
+    scores = workflow.evaluate(
         checkpoint,
         corpus,
         dimension_column=dimension_column,
         text_column=text_column,
         label_column=label_column,
         encoding=encoding,
+        labels=labels,
         keep_repeats=keep_repeats,
     )
     if as_json:
-        print_json(result)
-        return
-    parts = {"all": result, **({"not in training": result["unseen"]} if "unseen" in result else {})}
-    rows = [[name, part["rows"], *(f"{part[score]:.4f}" for score in SCORES)] for name, part in parts.items()]
-    print_table([["", "rows", *SCORES], *rows])
-    if "detection_f1" in result:
-        print(f"Dimension detection, micro-F1: {result['detection_f1']:.4f}")
-    print()
-    counts = [[name, *row] for name, row in zip(result["labels"], result["confusion"], strict=True)]
-    print_table([["true \\ predicted", *result["labels"]], *counts])
+        print_json(scores)
+    else:
+        _print_scores(scores)
+
+
+def _print_scores(scores: dict[str, Any]) -> None:
+    def figures(part: dict[str, Any], names: Sequence[str]) -> list[str]:
+        return ["" if part[name] is None else f"{part[name]:.4f}" for name in names]
+
+    parts = {"all" if scores["seen"] is None else "not in training": scores}
+    if scores["official"] and scores["seen"]:
+        parts["whole test set"] = scores["all"]
+    names = ["accuracy", "precision", "recall", "f1", "macro_f1", "auc"]
+    print_table(
+        [["", "rows", *names], *([name, part["rows"], *figures(part, names)] for name, part in parts.items())]
+    )
+    if scores["seen"]:
+        print_text(f"The first line leaves out {scores['seen']:,} rows that the model was trained on.")
+    averaged = f"of the class {scores['positive_class']}" if scores["positive_class"] else "macro averages"
+    print_text(f"Precision, recall and F1 are {averaged}.")
+    if "detection_f1" in scores:
+        print_text(f"Dimension detection, micro-F1: {scores['detection_f1']:.4f}")
+
+    names = ["precision", "recall", "f1"]
+    by_class = [[name, own["support"], *figures(own, names)] for name, own in scores["per_class"].items()]
+    counts = [[name, *row] for name, row in zip(scores["labels"], scores["confusion"], strict=True)]
+    for table in (
+        [["class", "rows", *names], *by_class],
+        [["true \\ predicted", *scores["labels"]], *counts],
+    ):
+        print()
+        print_table(table)
 
 
 def predict(
@@ -98,12 +128,12 @@ def predict(
     """Add a prediction and probabilities to each row. Without --out, print CSV."""
     if (file is None) == (not text):
         raise KerasentiError("Give either a file, or - for standard input, or --text.")
-    from kerasenti.runtime import scoring
+    from kerasenti import workflow
 
     if file is None:
-        scoring.predict_texts(checkpoint, [as_typed(review) for review in text or []], out)
+        workflow.predict_texts(checkpoint, [as_typed(review) for review in text or []], out)
     else:
-        scoring.predict_file(checkpoint, file, out, text_column=text_column, encoding=encoding)
+        workflow.predict_file(checkpoint, file, out, text_column=text_column, encoding=encoding)
 
 
 def explain(
@@ -112,12 +142,12 @@ def explain(
     out: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a heat map.")] = None,
 ) -> None:
     """Show each word's lexicon weight and attention, and how the score moves without it."""
-    from kerasenti.classifier import SentimentClassifier
     from kerasenti.runtime.heat_map import word_table, write_heat_map
+    from kerasenti.training.loading import load_model
 
-    explanation = SentimentClassifier.load(checkpoint).explain(as_typed(text))
+    explanation = load_model(checkpoint).explain(as_typed(text))
     if out:
         write_heat_map(explanation, out)
     shares = ", ".join(f"{name} {p:.3f}" for name, p in explanation.probabilities.items())
-    print(f"Prediction: {explanation.prediction} ({shares})\n")
+    print_text(f"Prediction: {explanation.prediction} ({shares})\n")
     print_table(word_table(explanation))

@@ -1,12 +1,14 @@
 """`models` and `corpus`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kerasenti import settings
 from kerasenti.cli import options
-from kerasenti.cli.printing import print_json, print_table
+from kerasenti.cli.printing import print_json, print_table, print_text
+
+if TYPE_CHECKING:
+    from kerasenti.settings.declaring import Setting
 
 corpus_app = typer.Typer(help="List the catalogue, or describe a corpus.", no_args_is_help=True)
 
@@ -15,17 +17,30 @@ def models(
     name: Annotated[str | None, typer.Argument(help="A model whose settings to show.")] = None,
 ) -> None:
     """List the models, or one model's settings and defaults."""
+    from kerasenti.settings.showing import shown
+    from kerasenti.training.models import find, model_names
+
     if name is None:
-        print_table(
-            [["Model", "What it is"], *([n, settings.preset(n)["about"]] for n in settings.model_names())]
-        )
+        print_table([["Model", "What it is"], *([each, find(each).about] for each in model_names())])
         return
+    model = find(name)
     rows = [
-        [key, settings.shown(value), f"{settings.RULES[key].meaning} ({settings.RULES[key].legal})"]
-        for key, value in settings.defaults(name).items()
+        [
+            each.name,
+            shown(each.default),
+            f"{each.meaning} ({each.legal}){_only_when(each, model.settings)}".strip(),
+        ]
+        for each in model.settings.values()
     ]
-    print(f"{settings.model_name(name)}: {settings.preset(name)['about']}\n")
+    print_text(f"{model.name}: {model.about}\n")
     print_table([["Setting", "Default", "Meaning"], *rows])
+
+
+def _only_when(setting: "Setting", settings: "dict[str, Setting]") -> str:
+    from kerasenti.settings.declaring import requirements
+
+    needed = requirements(setting, settings)
+    return f". Only if {' and '.join(needed)}" if needed else ""
 
 
 @corpus_app.command("list")

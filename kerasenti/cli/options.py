@@ -36,12 +36,11 @@ Assignments = Annotated[
 
 
 def assignments(pairs: list[str] | None) -> dict[str, Any]:
-    from kerasenti.settings import parse_value
-
+    """The settings as typed. Each setting's declaration says how its text is read."""
     for pair in pairs or []:
         if "=" not in pair:
             raise KerasentiError(f"--set takes KEY=VALUE, such as dropout=0.4; received {pair!r}.")
     typed = {
         key.strip().replace("-", "_"): text for key, _, text in (pair.partition("=") for pair in pairs or [])
     }
-    return {name: parse_value(name, text.strip()) for name, text in typed.items()}
+    return {name: as_typed(text.strip()) for name, text in typed.items()}

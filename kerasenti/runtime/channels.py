@@ -1,31 +1,53 @@
-"""The n-gram features that a blend's linear members see."""
+"""A blend's linear members: four sets of TF-IDF features ("channels"), with three models on each.
+
+The three are an SVM, NBSVM (an SVM on features scaled by naive Bayes's log-count ratios: Wang and Manning,
+2012), and naive Bayes itself.
+"""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy import sparse
 
-from kerasenti.runtime.ngrams import characters
-from kerasenti.text import Tokenizer, Vocabulary, clean
+from kerasenti.runtime.estimates import Arrays
+from kerasenti.runtime.ngrams import characters, with_values
 
 # Each channel's longest n-gram.
 CHANNELS = {"characters": 4, "words": 2, "pairs": 1, "opening": 3}
+MODELS_PER_CHANNEL = 3
 
-_REACH = 4
+_MAX_GAP = 4
 _OPENING = 20
 
 
-def symbols(texts: Sequence[str], tokenizer: Tokenizer, vocabulary: Vocabulary) -> Iterator[list[np.ndarray]]:
-    """For each channel in turn, a row of symbols per text.
+def channel_symbols(cleaned: Sequence[str], word_ids: Sequence[np.ndarray]) -> Iterator[list[np.ndarray]]:
+    """For each channel in turn, a row of symbols for each text.
 
-    `pairs` are words with those up to four places on, which ties a negation to its object. `opening` is a
-    review's first characters, where the verdict often stands.
+    `pairs` are skip-grams: a word with each of the next four, which ties a negation to its object. `opening`
+    is a review's first characters, where the verdict often stands.
     """
-    cleaned = [clean(text, tokenizer.strip_html) for text in texts]
     yield [characters(f"\n{text}\n") for text in cleaned]
-    words = [vocabulary.encode(tokenizer(text)).astype(np.int64) for text in texts]
+    words = [ids.astype(np.int64) for ids in word_ids]
     yield words
-    yield [
-        np.concatenate([ids, *((ids[:-gap] << 32) + ids[gap:] for gap in range(1, _REACH + 1))])
-        for ids in words
-    ]
+    gaps = range(1, _MAX_GAP + 1)
+    yield [np.concatenate([ids, *((ids[:-gap] << 32) + ids[gap:] for gap in gaps)]) for ids in words]
     yield [characters(f"\n{text[:_OPENING]}") for text in cleaned]
+
+
+def scaled_norms(x: sparse.csr_array, ratios: np.ndarray) -> np.ndarray:
+    """Each row's L2 norm once its features are multiplied by the log-count ratios."""
+    return np.sqrt(np.maximum(with_values(x, x.data**2) @ ratios**2, 1e-12))
+
+
+def channel_margins(arrays: Arrays, x: sparse.csr_array) -> np.ndarray:
+    """The margins of one channel's three models, as `(rows, 3, classes)`."""
+    plain, scaled, ratios = arrays["plain"], arrays["scaled"], arrays["ratios"]  # The last row is the bias.
+    svm = x @ plain[:-1] + plain[-1]
+    nbsvm = x @ (scaled[:-1] * ratios) / scaled_norms(x, ratios) + scaled[-1]
+    present, features_per_row = with_values(x, np.ones_like(x.data)), np.diff(x.indptr)
+    # Dividing by 4 brings this margin to about the size of the other two.
+    naive_bayes = present @ ratios / np.sqrt(features_per_row + 1)[:, None] / 4
+    margins = np.stack([svm, nbsvm, naive_bayes], axis=1)
+    if margins.shape[2] == 1:  # Of two classes, only the second has a model.
+        return np.concatenate([-margins, margins], axis=2)
+    return margins

@@ -1,22 +1,25 @@
-"""Why a model scored a text as it did."""
+"""Why a model scored a text as it did: each word is left out in turn, and the text is scored again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from kerasenti.runtime.inputs import polarities
+from kerasenti.datasets import Classes
+from kerasenti.runtime.predictor import Predictor
 from kerasenti.support.errors import KerasentiError
-from kerasenti.training.job import Fitted
+from kerasenti.text.tokenizer import is_punctuation
 
-# The text is scored once per word, so the work grows with the square of its length.
 MAX_EXPLAINED_LENGTH = 10_000
+
+# A text of up to this many words is always scored whole, however slow the model.
+_ALWAYS_WHOLE = 150
+_SHORTEST_PASSAGE = 8
 
 
 @dataclass(frozen=True)
 class Word:
-    """`effect` is the probability of the explained class, less that probability without the word."""
+    """`effect` is the probability of the explained class, minus that probability without the word."""
 
     text: str
     lexicon_weight: float | None
@@ -26,40 +29,74 @@ class Word:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`explained` is the class that effects are about: the positive one of two, or else the prediction."""
+    """What `explain` returns.
+
+    Attributes:
+        explained: The class that the effects are about: the positive one of two, or else the prediction.
+        passages: 1, unless the text is long. Each word's effect is then on the score of its own passage.
+    """
 
     text: str
     prediction: str
     probabilities: dict[str, float]
     explained: str
     words: list[Word]
+    passages: int = 1
 
     def _repr_html_(self) -> str:
-        from kerasenti.runtime.heat_map import heat_maps_html
+        from kerasenti.plotting.heat_map import heat_maps_html
 
         return heat_maps_html(self)
 
 
-def explain(model: Fitted, classes: Sequence[Any], text: str) -> Explanation:
+def explain(predictor: Predictor, classes: Classes, text: str) -> Explanation:
     if len(text) > MAX_EXPLAINED_LENGTH:
         raise KerasentiError(
             f"The text has {len(text):,} characters, and the limit for explain is {MAX_EXPLAINED_LENGTH:,}. "
             "Explain a part of it."
         )
-    pieces = model.tokenizer.cut(text)
-    shown = [place for place, piece in enumerate(pieces) if not piece.isspace()]
-    probabilities, attention = model.probabilities([text])[0], model.attention(text)
+    pieces = predictor.tokenizer.cut(text)
+    probabilities, attention = predictor.probabilities([text])[0], predictor.attention(text)
     best = int(probabilities.argmax())
-    explained = polarities(classes).index(1) if len(classes) == 2 else best
-    effects = model.effects(pieces, shown)[:, explained] if shown else np.empty(0)
+    explained = classes.order[-1] if len(classes) == 2 and classes.polarities else best
+    passages = list(_passages(pieces[: predictor.words_read(pieces)], predictor.explaining_budget))
+    effects = np.zeros(len(pieces))
+    for start, end in passages:
+        passage = pieces[start:end] if len(passages) > 1 else pieces
+        if places := [place for place in range(end - start) if not passage[place].isspace()]:
+            effects[np.add(places, start)] = predictor.effects(passage, places)[:, explained]
     words = [
         Word(
-            pieces[place],
-            model.lexicon.get(pieces[place]),
+            piece,
+            predictor.lexicon.get(piece),
             None if attention is None else float(attention[place]),
-            float(effect),
+            effect,
         )
-        for place, effect in zip(shown, effects, strict=True)
+        for place, (piece, effect) in enumerate(zip(pieces, effects.tolist(), strict=True))
+        if not piece.isspace()
     ]
-    named = dict(zip(map(str, classes), probabilities.tolist(), strict=True))
-    return Explanation(text, str(classes[best]), named, str(classes[explained]), words)
+    names = [str(value) for value in classes.values]
+    by_name = dict(zip(names, probabilities.tolist(), strict=True))
+    return Explanation(text, names[best], by_name, names[explained], words, max(len(passages), 1))
+
+
+def _passages(pieces: Sequence[str], budget: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each passage.
+
+    Leaving out each of n words in turn scores n * n words. Passages of m words bring that down to n * m.
+    """
+    longest = len(pieces)
+    if len(pieces) > _ALWAYS_WHOLE:
+        longest = max(budget // len(pieces), _SHORTEST_PASSAGE)
+    start = 0
+    while start < len(pieces):
+        end = min(start + longest, len(pieces))
+        if end < len(pieces):  # End at a punctuation mark, if one is near.
+            marks = (
+                place + 1
+                for place in range(end - 1, start + longest // 2, -1)
+                if is_punctuation(pieces[place])
+            )
+            end = next(marks, end)
+        yield start, end
+        start = end

@@ -1,14 +1,12 @@
-"""Checks the texts and labels that the estimator is given."""
+"""Checks the texts, labels and weights that a model is given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from kerasenti.datasets import MAX_CLASSES, MAX_TEXT_LENGTH, normalise_labels
+from kerasenti.datasets import MAX_CLASSES, MAX_TEXT_LENGTH, Classes
 from kerasenti.support.errors import KerasentiError
-
-_SIGNS = {"very_negative": -1, "negative": -1, "neutral": 0, "positive": 1, "very_positive": 1}
 
 
 def _is_missing(value: Any) -> bool:
@@ -49,49 +47,45 @@ def labelled(values: Iterable[Any], labels: Iterable[Any]) -> tuple[list[str], l
     return checked, labels
 
 
-def classes(labels: Sequence[Any]) -> np.ndarray:
-    """The distinct labels, sorted as scikit-learn expects."""
+def sample_weights(values: Iterable[float], rows: int) -> np.ndarray:
     try:
-        distinct = sorted(set(labels))
-    except TypeError:
-        raise KerasentiError("Labels must be all strings or all numbers.") from None
-    if len(distinct) < 2:
-        raise KerasentiError(
-            f"Every row has the label {str(distinct[0])!r}. Training needs at least two classes."
-        )
-    if len(distinct) > MAX_CLASSES:
-        raise KerasentiError(
-            f"The labels have {len(distinct):,} distinct values; the limit is {MAX_CLASSES} classes."
-        )
-    return np.array(distinct)
+        weights = np.array(list(values), dtype=float)
+    except (TypeError, ValueError):
+        raise KerasentiError("sample_weight must be a list of numbers, one for each text.") from None
+    if weights.shape != (rows,):
+        raise KerasentiError(f"Give each text one sample_weight; received {rows} texts and {weights.size}.")
+    if not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
+        raise KerasentiError("Each sample_weight must be 0 or more, and some must be above 0.")
+    return weights
 
 
-def numbered(labels: Sequence[Any], known: np.ndarray | Sequence[Any]) -> np.ndarray:
-    """Each label's place in `known`."""
+def trainable_classes(labels: Iterable[Any]) -> Classes:
+    """The classes of these labels, if there are enough to train on, and not too many."""
+    classes = Classes.of(labels)
+    if len(classes) < 2:
+        raise KerasentiError(
+            f"Every row has the label {str(classes.values[0])!r}. Training needs at least two classes."
+        )
+    if len(classes) > MAX_CLASSES:
+        raise KerasentiError(
+            f"The labels have {len(classes):,} distinct values; the limit is {MAX_CLASSES} classes."
+        )
+    return classes
+
+
+# TEMPORARY: until study/ and aspects/ use Classes.
+def classes(labels: Any) -> np.ndarray:
+    return np.array(trainable_classes(labels).values)
+
+
+def numbered(labels: Any, known: Any) -> np.ndarray:
     places = {label: place for place, label in enumerate(np.asarray(known).tolist())}
-    if unseen := set(labels) - places.keys():
-        raise KerasentiError(
-            f"The model never saw the label {', '.join(sorted(repr(str(label)) for label in unseen))}. "
-            f"Its classes are {', '.join(map(str, places))}: relabel or remove those rows."
-        )
     return np.array([places[label] for label in labels], dtype=np.int64)
 
 
-def class_names(known: np.ndarray | Sequence[Any]) -> list[str]:
-    """Each class as a file's label would be read, so that a model fitted on 0 and 1 can score that file."""
-    for stars in (2, 5):
-        try:
-            names = normalise_labels(list(known), stars)
-        except KerasentiError:
-            break
-        if len(set(names)) == len(known):
-            return names
-    return [str(label) for label in known]
+def polarities(known: Any) -> Any:
+    return Classes.of(known).polarities
 
 
-def polarities(known: np.ndarray | Sequence[Any]) -> tuple[int, ...]:
-    """-1, 0 or 1 for each class. Of two classes that are not polarities, the second counts as positive."""
-    signs = tuple(_SIGNS.get(name, 0) for name in class_names(known))
-    if len(signs) != 2:
-        return signs
-    return (1, -1) if signs[0] > signs[1] else (-1, 1)
+def class_names(known: Any) -> list[str]:
+    return list(Classes.of(known).names)

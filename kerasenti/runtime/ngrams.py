@@ -5,10 +5,12 @@ An n-gram is known by a 64-bit hash of its symbols, so no Python string is ever 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
+
+Matrix = Any  # A sparse or a dense one, with a row for each text.
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _CHUNK = 4096
@@ -16,6 +18,19 @@ _CHUNK = 4096
 
 def characters(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+def with_values(x: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """A matrix that has `values` in the cells where `x` has its own."""
+    return sparse.csr_array((values, x.indices, x.indptr), shape=x.shape)
+
+
+def unit_rows(x: Matrix) -> Matrix:
+    """L2 normalisation of each row. A row of zeros stays so."""
+    if not sparse.issparse(x):
+        return x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12)
+    norms = np.sqrt(with_values(x, x.data**2).sum(axis=1))
+    return with_values(x, x.data / np.repeat(np.maximum(norms, 1e-12), np.diff(x.indptr)))
 
 
 def _count(rows: Sequence[np.ndarray], longest: int) -> tuple[np.ndarray, sparse.csr_array]:
@@ -33,14 +48,15 @@ def _count(rows: Sequence[np.ndarray], longest: int) -> tuple[np.ndarray, sparse
     return keys, sparse.csr_array((np.ones(len(columns), np.float32), cells), shape=(len(rows), len(keys)))
 
 
-def _common(in_rows: np.ndarray, min_count: int) -> np.ndarray:
+def _common(document_frequency: np.ndarray, min_count: int) -> np.ndarray:
     """Where no n-gram is that common, as in a handful of rows, the commonest are kept."""
-    return in_rows >= min(min_count, in_rows.max())
+    return document_frequency >= min(min_count, document_frequency.max())
 
 
 def as_fitted_on(x: sparse.csr_array, rows: np.ndarray, min_count: int) -> sparse.csr_array:
     """A TF-IDF matrix with only the n-grams that a fit on these rows would keep."""
-    return normalize(x[:, _common(np.bincount(x[rows].indices, minlength=x.shape[1]), min_count)], copy=False)
+    document_frequency = np.bincount(x[rows].indices, minlength=x.shape[1])
+    return unit_rows(x[:, _common(document_frequency, min_count)])
 
 
 @dataclass(frozen=True)
@@ -58,9 +74,11 @@ class Ngrams:
         """The features of the n-grams in at least `min_count` rows, and these rows' matrix."""
         chunks = [_count(rows[start : start + _CHUNK], longest) for start in range(0, len(rows), _CHUNK)]
         keys, places = np.unique(np.concatenate([keys for keys, _ in chunks]), return_inverse=True)
-        in_rows = np.bincount(places, np.concatenate([np.bincount(counts.indices) for _, counts in chunks]))
-        kept = _common(in_rows, min_count)
-        idf = np.log((1 + len(rows)) / (1 + in_rows[kept])) + 1 if tfidf else np.empty(0)
+        document_frequency = np.bincount(
+            places, np.concatenate([np.bincount(counts.indices) for _, counts in chunks])
+        )
+        kept = _common(document_frequency, min_count)
+        idf = np.log((1 + len(rows)) / (1 + document_frequency[kept])) + 1 if tfidf else np.empty(0)
         features = cls(keys[kept], idf.astype(np.float32), longest)
         return features, sparse.vstack([features._weigh(*chunk) for chunk in chunks], format="csr")
 
@@ -77,4 +95,4 @@ class Ngrams:
             (values * known, columns, counts.indptr), shape=(counts.shape[0], len(self.keys))
         )
         matrix.eliminate_zeros()
-        return normalize(matrix, copy=False) if len(self.idf) else matrix
+        return unit_rows(matrix) if len(self.idf) else matrix

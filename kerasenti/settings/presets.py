@@ -14,7 +14,7 @@ DEFAULT_MODEL = "fast"
 
 
 def model_names() -> list[str]:
-    return list(recipes.load("models")["models"])
+    return list(recipes.load("old_models")["models"])
 
 
 def model_name(model: str | Builder) -> str:
@@ -29,7 +29,7 @@ def model_name(model: str | Builder) -> str:
 
 def preset(model: str | Builder) -> dict[str, Any]:
     """The model's entry in `models.toml`. A user's builder has its keyword defaults as `network`."""
-    models = recipes.load("models")
+    models = recipes.load("old_models")
     if not callable(model):
         return models["models"][model_name(model)]
     parameters = list(inspect.signature(model).parameters.values())
@@ -41,7 +41,7 @@ def preset(model: str | Builder) -> dict[str, Any]:
 
 def defaults(model: str | Builder) -> Settings:
     """Every setting that the model takes, with its default."""
-    entry, groups = preset(model), recipes.load("models")["groups"]
+    entry, groups = preset(model), recipes.load("old_models")["groups"]
     shared = {name: value for group in entry["groups"] for name, value in groups[group].items()}
     return {**shared, **entry.get("settings", {}), **entry.get("network", {})}
 

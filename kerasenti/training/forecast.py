@@ -2,14 +2,14 @@
 
 import time
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from kerasenti.datasets import splits
-from kerasenti.settings import preset
 from kerasenti.support import progress
 from kerasenti.training import members
-from kerasenti.training.families import family
+from kerasenti.training.dispatch import fit_one
 from kerasenti.training.job import Job, Rows
 
 _CHARACTERS = {"bert": 2500, "words": 60_000}
@@ -32,34 +32,36 @@ class Forecast:
     def __init__(self) -> None:
         self._paces: dict[object, Pace] = {}
 
-    def seconds(self, job: Job, sharing: int = 1) -> float:
+    def seconds(self, job: Job[Any], sharing: int = 1) -> float:
         """`sharing` runs use one cache of BERT's frozen layers. Early stopping is taken to come halfway."""
-        kind, settings = preset(job.model)["family"], job.settings
-        if kind == "blend" and (designs := members.designs(job)):
+        kind, settings = job.model.family, job.values
+        if kind == "blend" and (designs := members.members_for(job)):
             # The networks take nearly all of the time.
             kept = [job.train.take(rows) for rows, _ in members.held_out_splits(job)] or [job.train]
             jobs = [members.member_job(job, design) for design in designs]
             return sum(self.seconds(replace(each, train=rows), sharing) for each in jobs for rows in kept)
-        if job.model not in self._paces:
-            self._paces[job.model] = _measure(job)
-        pace = self._paces[job.model]
+        if kind == "blend":
+            return 1.0  # Linear models alone, on under 1,000 rows.
+        if job.model.name not in self._paces:
+            self._paces[job.model.name] = _measure(job)
+        pace = self._paces[job.model.name]
         epochs = settings["epochs"] / (2 if settings["validation"] else 1) if kind in _CHARACTERS else 0
         each_character = pace.once / (sharing if kind == "bert" else 1) + pace.each_epoch * epochs
         return pace.fixed + job.train.characters * each_character
 
 
-def _even_sample(job: Job, characters: int) -> Rows:
+def _even_sample(job: Job[Any], characters: int) -> Rows:
     """Rows cut to the mean length. Real batches have almost no padding, and a few real rows would."""
     length = max(1, round(job.train.characters / len(job.train.texts)))
-    size = max(2 * len(job.polarities), characters // length)
+    size = max(2 * len(job.classes), characters // length)
     rows = job.train.take(splits.sample(job.train.targets, size, 0))
     joined = "".join(rows.texts).ljust(length)
     starts = np.linspace(0, len(joined) - length, len(rows.texts)).astype(int)
     return Rows([joined[start : start + length] for start in starts], rows.targets)
 
 
-def _measure(job: Job) -> Pace:
-    kind, settings = preset(job.model)["family"], dict(job.settings)
+def _measure(job: Job[Any]) -> Pace:
+    kind, settings = job.model.family, dict(job.values)
     rows = _even_sample(job, _CHARACTERS.get(kind, _OTHER_CHARACTERS))
     characters = rows.characters
     if kind in _CHARACTERS:
@@ -67,9 +69,9 @@ def _measure(job: Job) -> Pace:
         settings["batch_size"] = min(settings["batch_size"], max(1, len(rows.texts) // 3))
     if settings.get("embedding") == "bert":
         settings |= {"embedding": "random", "embedding_dim": _BERT_WIDTH}
-    fit, started = family(kind).fit, time.monotonic()
+    started = time.monotonic()
     with progress.silenced(), progress.recording() as bars:
-        fit(replace(job, settings=settings, train=rows, validation=None, test=None))
+        fit_one(replace(job.changed(**settings), blend_corpus=None, train=rows, validation=None, test=None))
     whole = time.monotonic() - started
     if kind not in _CHARACTERS:
         return Pace(0, whole / characters, 0)

@@ -1,20 +1,19 @@
-"""What every family of models is given, and what it gives back."""
+"""What the training of every family is given, and what it gives back."""
 
-import json
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
-from kerasenti.datasets import splits
-from kerasenti.settings import Builder, Settings
+from kerasenti.datasets import Classes, splits
+from kerasenti.runtime.predictor import Predictor
+from kerasenti.settings.preparing import RowSettings
 from kerasenti.support import progress
-from kerasenti.text import Lexicon, Tokenizer
 from kerasenti.text.repeats import repeat_groups
+from kerasenti.training.models import Model
+
+Settings = TypeVar("Settings", bound=RowSettings, covariant=True)
 
 _MAX_IMBALANCE = 3
 _MAX_AUTO_WEIGHT = 10
@@ -23,114 +22,114 @@ _MIN_VALIDATION_ROWS = 10
 
 @dataclass(frozen=True)
 class Rows:
-    """Texts and their class numbers."""
+    """Texts, their class numbers, and optionally the user's weight for each row."""
 
     texts: list[str]
     targets: np.ndarray
+    sample_weight: np.ndarray | None = None
 
     @property
     def characters(self) -> int:
         return sum(map(len, self.texts))
 
     def take(self, rows: np.ndarray) -> "Rows":
-        return Rows([self.texts[row] for row in rows.tolist()], self.targets[rows])
+        weights = None if self.sample_weight is None else self.sample_weight[rows]
+        return Rows([self.texts[row] for row in rows.tolist()], self.targets[rows], weights)
 
 
 @dataclass(frozen=True)
-class Job:
-    """One fit. `polarities` has -1, 0 or 1 per class. Nothing may be learned or chosen from `test`.
+class BlendCorpus:
+    """All of a blend's training texts, cut into words once. Its networks' word vectors are trained on them.
 
-    `vector_texts` take the training rows' place in training word vectors, so that a blend's fits share them.
+    Attributes:
+        segmented: The words of each text, in order. `words_of` finds them by the text.
+        results: Other work that the networks share.
     """
 
-    model: str | Builder
+    segmented: Sequence[list[str]]
+    words_of: Mapping[str, list[str]]
+    results: dict[Any, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Job(Generic[Settings]):
+    """One fit.
+
+    Attributes:
+        settings: The family's settings.
+        values: Every setting that has an effect, the builder's included, by name.
+        classes: Targets are indices into `classes.values`.
+        test: Rows that are only scored. Nothing may be learned or chosen from them.
+        blend_corpus: Is set if the job trains one network of a blend.
+        run_name: Tells a study's runs apart, for a callback that writes a log.
+    """
+
+    model: Model
     settings: Settings
-    polarities: tuple[int, ...]
+    values: Mapping[str, Any]
+    classes: Classes
     train: Rows
     validation: Rows | None = None
     test: Rows | None = None
-    vector_texts: Sequence[str] = ()
+    blend_corpus: BlendCorpus | None = None
+    run_name: str = ""
+
+    @property
+    def builder_keywords(self) -> dict[str, Any]:
+        """The settings that go to the network's builder."""
+        return {name: value for name, value in self.values.items() if name in self.model.builder_settings}
 
     @property
     def parts(self) -> dict[str, Rows]:
         parts = {"train": self.train, "validation": self.validation, "test": self.test}
         return {name: rows for name, rows in parts.items() if rows}
 
-    def hold_out(self, share: float) -> "Job":
-        """The job with `share` of its training rows set aside, unless so few would only mislead."""
+    def changed(self, **settings: Any) -> Self:
+        """The same job with other values for some settings."""
+        values = {**self.values, **settings}
+        return replace(self, values=values, settings=self.model.typed(values))
+
+    def hold_out(self, share: float) -> Self:
+        """The job with `share` of its training rows set aside for validation, if that gives enough rows."""
         if not share:
             return self
         strata = self.train.targets.reshape(len(self.train.texts), -1).max(axis=1)
-        if share * np.sort(np.bincount(strata, minlength=2))[-2] < _MIN_VALIDATION_ROWS:
+        second_largest_class = np.sort(np.bincount(strata, minlength=2))[-2]
+        if share * second_largest_class < _MIN_VALIDATION_ROWS:
             progress.say("There are too few rows to validate on, so every epoch is trained.")
             return self
-        kept, held = splits.holdout(strata, repeat_groups(self.train.texts), share, self.settings["seed"])
-        return (
-            replace(self, train=self.train.take(kept), validation=self.train.take(held))
-            if len(held)
-            else self
-        )
+        kept, held = splits.holdout(strata, repeat_groups(self.train.texts), share, self.settings.seed)
+        if not len(held):
+            return self
+        return replace(self, train=self.train.take(kept), validation=self.train.take(held))
 
     def weights(self, rows: Rows) -> np.ndarray:
-        """Each row's weight under `class_weight`, scaled so that the training rows average 1."""
-        counts = np.maximum(np.bincount(self.train.targets.ravel(), minlength=len(self.polarities)), 1)
+        """Each row's weight in the loss: that of its class, times its `sample_weight`.
+
+        The class weights are scaled so that they average 1 over the training rows.
+        """
+        counts = np.maximum(np.bincount(self.train.targets.ravel(), minlength=len(self.classes.values)), 1)
         outnumbered = counts.max() / counts
-        weights = {
+        by_class = {
             "auto": np.clip(outnumbered / _MAX_IMBALANCE, 1, _MAX_AUTO_WEIGHT),
             "balanced": outnumbered,
             "none": np.ones(len(counts)),
-        }[self.settings["class_weight"]]
-        return (weights * counts.sum() / (weights @ counts))[rows.targets]
+        }[self.settings.class_weight]
+        weights = (by_class * counts.sum() / (by_class @ counts))[rows.targets]
+        return weights if rows.sample_weight is None else weights * rows.sample_weight
 
 
-class Fitted(ABC):
-    """A trained model. `facts` are the sizes really used, and `history` has a record per epoch."""
+@dataclass(frozen=True)
+class Fit:
+    """The outcome of a job.
 
-    tokenizer: Tokenizer
-    lexicon: Lexicon
-    facts: dict[str, int]
-    history: Sequence[dict[str, float]] = ()
-    tested: np.ndarray | None = None
+    Attributes:
+        facts: What was really used, such as the size of the vocabulary.
+        history: A record for each epoch.
+        test_probabilities: Of the job's test rows, if training has already computed them.
+    """
 
-    @classmethod
-    @abstractmethod
-    def fit(cls, job: Job) -> Self: ...
-
-    @abstractmethod
-    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
-        """A row per text and a column per class."""
-
-    @abstractmethod
-    def save(self, folder: Path) -> None: ...
-
-    @classmethod
-    @abstractmethod
-    def load(cls, folder: Path, settings: Settings, facts: dict[str, int]) -> Self: ...
-
-    def test_probabilities(self, job: Job) -> np.ndarray:
-        """`probabilities` of the job's test rows, which a family may already have in `tested`."""
-        return self.probabilities(job.parts["test"].texts) if self.tested is None else self.tested
-
-    def effects(self, pieces: list[str], places: Sequence[int]) -> np.ndarray:
-        """For each place, the probabilities of the whole text less those without that piece."""
-        without = ("".join(pieces[:place] + pieces[place + 1 :]) for place in places)
-        scores = [self.probabilities(["".join(pieces)])]
-        while chunk := list(islice(without, 256)):
-            scores.append(self.probabilities(chunk))
-        return scores[0] - np.concatenate(scores[1:])
-
-    def attention(self, text: str) -> np.ndarray | None:
-        """The attention on each piece of `tokenizer.cut(text)`, where the model has any."""
-        return None
-
-
-def write_json(path: Path, value: object) -> None:
-    path.write_text(
-        json.dumps(value, ensure_ascii=False, indent=1, default=repr),
-        encoding="utf-8",
-        errors="backslashreplace",
-    )
-
-
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_text(encoding="utf-8"))
+    predictor: Predictor
+    facts: dict[str, Any] = field(default_factory=dict)
+    history: list[dict[str, float]] = field(default_factory=list)
+    test_probabilities: np.ndarray | None = None

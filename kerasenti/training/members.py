@@ -1,56 +1,61 @@
 """Which networks a blend trains, on which rows, and for how long."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from kerasenti.datasets import splits
-from kerasenti.settings import defaults, preset, resolve
+from kerasenti.settings.families import BlendSettings
 from kerasenti.text.repeats import repeat_groups
 from kerasenti.training.job import Job
+from kerasenti.training.models import Member, find
 
 _FOLDS = 5
-# Enough rows to weigh the members on. A smaller corpus has all its rows held out in turn.
-_HELD_ROWS = 6000
-# About the most characters that a network reads, over all its copies and epochs.
-_READING = 7_500_000
-_FEWEST_EPOCHS, _MOST_EPOCHS = 2, 5
+# Enough rows to fit the members' weights on. A smaller corpus has all its rows held out in turn.
+_HELD_OUT_ROWS = 6000
+# About the most characters that one design of network reads, over all its copies and epochs.
+_CHARACTERS_TO_READ = 7_500_000
+_MIN_EPOCHS, _MAX_EPOCHS = 2, 5
 
 
-def designs(job: Job) -> list[dict[str, Any]]:
+def members_for(job: Job[BlendSettings]) -> list[Member]:
     """The members that suit a corpus of this size."""
-    return [
-        each
-        for each in preset(job.model)["members"]
-        if len(job.train.texts) >= each["min_rows"]
-        and job.train.characters <= each.get("max_characters", np.inf)
-    ]
+    rows, characters = len(job.train.texts), job.train.characters
+    return [each for each in job.model.members if rows >= each.min_rows and characters <= each.max_characters]
 
 
-def _affordable_passes(job: Job) -> float:
-    return _READING / max(1, job.train.characters)
+def _affordable_passes(job: Job[BlendSettings]) -> float:
+    return _CHARACTERS_TO_READ / max(1, job.train.characters)
 
 
-def held_out_splits(job: Job) -> list[splits.Split]:
-    """One for each copy of a network. Empty if some class is too small to have rows on both sides of each."""
-    targets, groups, seed = job.train.targets, repeat_groups(job.train.texts), job.settings["seed"]
-    firsts = targets[np.unique(groups, return_index=True)[1]]
-    if np.bincount(firsts, minlength=len(job.polarities)).min() < _FOLDS:
+def held_out_splits(job: Job[BlendSettings]) -> list[splits.Split]:
+    """One for each copy of a network. There are none if a class has fewer than five distinct texts."""
+    targets, groups, seed = job.train.targets, repeat_groups(job.train.texts), job.settings.seed
+    distinct_targets = targets[np.unique(groups, return_index=True)[1]]
+    if np.bincount(distinct_targets, minlength=len(job.classes)).min() < _FOLDS:
         return []
-    share = min(job.settings["held_out"], _HELD_ROWS / len(targets))
+    share = min(job.settings.held_out, _HELD_OUT_ROWS / len(targets))
     if share < 2 / _FOLDS:
         return [splits.holdout(targets, groups, min(share, 1 / _FOLDS), seed)]
-    copies = min(share * _FOLDS, _affordable_passes(job) / _MOST_EPOCHS) if designs(job) else share * _FOLDS
+    copies = share * _FOLDS
+    if members_for(job):
+        copies = min(copies, _affordable_passes(job) / _MAX_EPOCHS)
     return splits.kfold(targets, groups, _FOLDS, seed)[: max(1, round(copies))]
 
 
-def member_job(job: Job, design: dict[str, Any]) -> Job:
-    """The blend's settings go to a member that takes them, unless its design has its own."""
-    shared = {name: value for name, value in job.settings.items() if name in defaults(design["model"])}
-    if shared["epochs"] == "auto":
-        shared["epochs"] = int(np.clip(round(_affordable_passes(job)), _FEWEST_EPOCHS, _MOST_EPOCHS))
-    settings = resolve(design["model"], shared | design["settings"])
-    if "adversarial" in job.settings:
-        settings["adversarial"] = job.settings["adversarial"]
-    return replace(job, model=design["model"], settings=settings, test=None)
+def member_values(member: Member, blend_values: Mapping[str, Any]) -> dict[str, Any]:
+    """A member's settings: its own, then those of the blend that apply to it, then its defaults."""
+    model = find(member.model)
+    given = {**blend_values, **member.settings}
+    if given["epochs"] == "auto":
+        given["epochs"] = _MAX_EPOCHS
+    return model.resolve(model.applicable(given))
+
+
+def member_job(job: Job[BlendSettings], member: Member) -> Job[Any]:
+    model, values = find(member.model), member_values(member, job.values)
+    if job.settings.epochs == "auto":
+        values["epochs"] = int(np.clip(round(_affordable_passes(job)), _MIN_EPOCHS, _MAX_EPOCHS))
+    return replace(job, model=model, values=values, settings=model.typed(values), test=None)

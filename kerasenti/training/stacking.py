@@ -1,43 +1,49 @@
-"""Learns how far to trust each member of a blend. The fit is by likelihood, so it also calibrates."""
+"""Stacking: a logistic model learns a weight for each member of a blend. That also calibrates the blend."""
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
-# How hard the weights, and the classes' offsets, are held to their starting values.
-_STIFFNESS = 12.0
-_OFFSET_STIFFNESS = 2.0
+from kerasenti.runtime.blend_predictor import blend_logits
 
-
-def blend(margins: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Probabilities from `(rows, members, classes)`. `weights` has one per member, then one per class."""
-    return softmax(_logits(margins, weights), axis=1)
-
-
-def _logits(margins: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    members = margins.shape[1]
-    return np.einsum("rmc,m->rc", margins, weights[:members]) + weights[members:]
+# L2 penalties: on the weights' distance from their starting values, and on the classes' biases.
+_WEIGHT_PENALTY = 12.0
+_BIAS_PENALTY = 2.0
+# Scaling all the weights together only changes the temperature, so it is spared this much of the penalty.
+_SPARED = 0.9
 
 
-def fit_weights(margins: np.ndarray, targets: np.ndarray, rows: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """`blend`'s weights, from margins on rows that the members did not see. `rows` weighs those rows.
+def fit_weights(
+    margins: np.ndarray, targets: np.ndarray, row_weights: np.ndarray, start: np.ndarray
+) -> np.ndarray:
+    """The weights for `blend_logits`, from the members' margins on rows that they were not trained on.
 
-    With few rows the members' weights keep the proportions of `start`. Their common scale is freer.
+    With few rows, the weights keep the proportions of `start`.
     """
     members, classes = margins.shape[1:]
     true, direction = np.eye(classes)[targets], start / np.linalg.norm(start)
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(_logits(margins, weights), axis=1)
-        errors = (np.exp(logs) - true) * rows[:, None]
-        change = weights[:members] - start
-        pull = np.append(
-            _STIFFNESS * (change - 0.9 * direction * (change @ direction)),
-            _OFFSET_STIFFNESS * weights[members:],
-        )
-        slope = np.append(np.einsum("rmc,rc->m", margins, errors), errors.sum(axis=0))
-        return -rows @ (logs * true).sum(axis=1) + pull @ np.append(
-            change, weights[members:]
-        ), slope + 2 * pull
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_probabilities = log_softmax(blend_logits(margins, weights), axis=1)
+        cross_entropy = -row_weights @ (log_probabilities * true).sum(axis=1)
+        errors = (np.exp(log_probabilities) - true) * row_weights[:, None]
+        gradient = np.append(np.einsum("rmc,rc->m", margins, errors), errors.sum(axis=0))
 
-    return minimize(loss, np.append(start, np.zeros(classes)), jac=True, method="L-BFGS-B").x
+        change, biases = weights[:members] - start, weights[members:]
+        penalised_change = change - _SPARED * direction * (change @ direction)
+        pull = np.append(_WEIGHT_PENALTY * penalised_change, _BIAS_PENALTY * biases)
+        return cross_entropy + pull @ np.append(change, biases), gradient + 2 * pull
+
+    return minimize(loss_and_gradient, np.append(start, np.zeros(classes)), jac=True, method="L-BFGS-B").x
+
+
+def cross_fitted_predictions(
+    margins: np.ndarray, targets: np.ndarray, row_weights: np.ndarray, start: np.ndarray, folds: np.ndarray
+) -> np.ndarray:
+    """Each row's prediction by weights that were fitted without its fold, so that the accuracy is honest."""
+    predictions = np.empty(len(targets), int)
+    for fold in np.unique(folds):
+        held = folds == fold
+        weights = fit_weights(margins[~held], targets[~held], row_weights[~held], start)
+        predictions[held] = blend_logits(margins[held], weights).argmax(axis=1)
+    return predictions

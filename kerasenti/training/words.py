@@ -1,86 +1,85 @@
-"""What word models share: a tokenizer, a lexicon and word vectors, fitted on training rows alone."""
+"""What the word models share: a tokenizer, a lexicon and word vectors, fitted on training rows alone."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
-from kerasenti.datasets import catalogue
 from kerasenti.datasets.streaming import stream_texts
+from kerasenti.datasets.word_lists import fixed_lexicon, make_tokenizer
 from kerasenti.embeddings import load_vectors
-from kerasenti.support.files import read_text
-from kerasenti.text import Lexicon, Tokenizer, Vocabulary, induce_lexicon, read_dutir, read_lexicon
+from kerasenti.settings.preparing import VectorSettings, WordSettings
+from kerasenti.support import progress
+from kerasenti.support.errors import KerasentiError
+from kerasenti.text import Lexicon, Tokenizer, Vocabulary, induce_lexicon
 from kerasenti.text.repeats import repeat_key
-from kerasenti.training.job import Job, read_json, write_json
+from kerasenti.training.job import Job
 
 Documents = list[list[str]]
+_Result = TypeVar("_Result")
 
 
-def fixed_lexicon(source: str) -> Lexicon:
-    """`dutir` or a file. `none` and `induced` have no fixed words."""
-    if source in ("none", "induced"):
-        return {}
-    return _dutir(catalogue.fetch("dutir")[0]) if source == "dutir" else read_lexicon(Path(source))
-
-
-_dutir = lru_cache(maxsize=1)(read_dutir)
-
-
-def stop_list(source: str) -> tuple[str, ...]:
-    if source == "none":
-        return ()
-    path = catalogue.fetch(source)[0] if source in catalogue.entries() else Path(source)
-    return tuple(read_text(path).split())
-
-
-def make_tokenizer(settings: Mapping[str, Any]) -> tuple[Tokenizer, Lexicon]:
-    """The tokenizer that the settings describe, and the fixed lexicon whose words it keeps whole."""
-    lexicon = fixed_lexicon(settings["lexicon"])
-    filters = {name: settings[name] for name in ("strip_html", "punctuation", "chinese_only")}
-    filters["characters"] = settings.get("tokens") == "characters"
-    return Tokenizer(tuple(lexicon), stop_list(settings["stopwords"]), **filters), lexicon
-
-
-def fit_words(job: Job) -> tuple[Tokenizer, Lexicon, Documents]:
-    """The tokenizer, the lexicon and the tokenized training rows."""
-    tokenizer, lexicon = make_tokenizer(job.settings)
-    if job.settings.get("tokens") == "subwords":
-        tokenizer = tokenizer.spelling_rare_words(job.vector_texts or job.train.texts)
-    documents = tokenizer.tokenize(job.train.texts)
-    if job.settings["lexicon"] == "induced":
-        lexicon = induce_lexicon(
-            documents,
-            [job.polarities[target] for target in job.train.targets],
-            job.settings["lexicon_evidence"],
-        )
+def fit_words(job: Job[WordSettings], tokens: str = "words") -> tuple[Tokenizer, Lexicon, Documents]:
+    """The tokenizer, the lexicon and the tokenized training rows. `tokens` is the setting of that name."""
+    settings = job.settings
+    lexicon = fixed_lexicon(settings.lexicon)
+    tokenizer = replace(make_tokenizer(settings, lexicon), characters=tokens == "characters")
+    if job.blend_corpus:  # Every copy of a blend's network has the same tokenizer.
+        corpus = job.blend_corpus
+        tokenizer = _once(job, (tokens, tokenizer), lambda: _for_tokens(tokenizer, tokens, corpus.segmented))
+        documents = [tokenizer.tokens(corpus.words_of[text]) for text in job.train.texts]
+    elif tokens == "subwords":
+        segmented = [tokenizer.segment(tokenizer.clean(text)) for text in job.train.texts]
+        tokenizer = tokenizer.with_common_words(segmented)
+        documents = [tokenizer.tokens(words) for words in segmented]
+    else:
+        documents = tokenizer.tokenize(job.train.texts)
+    if settings.lexicon == "induced":
+        lexicon = _induced_lexicon(job, documents)
     return tokenizer, lexicon, documents
 
 
-def fit_vectors(job: Job, tokenizer: Tokenizer, documents: Documents) -> tuple[Vocabulary, np.ndarray]:
-    """The thesaurus and its vectors. Unlabelled text that repeats any row of the job is left out."""
-    vocabulary = Vocabulary.fit(documents, job.settings["vocab_size"])
-    documents = tokenizer.tokenize(job.vector_texts) or documents
-    if job.settings["unlabelled"] and job.settings["embedding"] in ("cbow", "skipgram", "fasttext"):
+def _for_tokens(tokenizer: Tokenizer, tokens: str, segmented: Sequence[list[str]]) -> Tokenizer:
+    return tokenizer.with_common_words(segmented) if tokens == "subwords" else tokenizer
+
+
+def _once(job: Job[WordSettings], key: object, compute: Callable[[], _Result]) -> _Result:
+    """Do a piece of work for all the networks of a blend."""
+    assert job.blend_corpus
+    if key not in job.blend_corpus.results:
+        job.blend_corpus.results[key] = compute()
+    return job.blend_corpus.results[key]
+
+
+def _induced_lexicon(job: Job[WordSettings], documents: Documents) -> Lexicon:
+    polarities = job.classes.polarities
+    if polarities is None:
+        progress.say("The classes' polarity is unknown, so no lexicon is induced. To get one, use --labels.")
+        return {}
+    by_row = [polarities[target] for target in job.train.targets]
+    return induce_lexicon(documents, by_row, job.settings.lexicon_evidence)
+
+
+def fit_vectors(
+    job: Job[VectorSettings], tokenizer: Tokenizer, vocabulary: Vocabulary, documents: Documents
+) -> np.ndarray:
+    """A vector for each id. Unlabelled text that repeats any row of the job is left out."""
+    settings = job.settings
+    if corpus := job.blend_corpus:
+        documents = _once(job, tokenizer, lambda: [tokenizer.tokens(words) for words in corpus.segmented])
+    if settings.unlabelled:
         ours = {repeat_key(text) for rows in job.parts.values() for text in rows.texts}
-        extra = (text for source in job.settings["unlabelled"] for text in stream_texts(source))
+        extra = (text for source in settings.unlabelled for text in stream_texts(source))
         others = tokenizer.tokenize(text for text in extra if repeat_key(text) not in ours)
-        documents = documents + others if job.settings["own_text"] else others
-    return vocabulary, load_vectors(vocabulary, documents, job.settings)
+        if not others and not settings.own_text:
+            raise KerasentiError(
+                "All the unlabelled text repeats this corpus, and own_text is false. Add text."
+            )
+        documents = documents + others if settings.own_text else others
+    return load_vectors(vocabulary, documents, vars(settings))
 
 
 def sentiment_weights(vocabulary: Vocabulary, lexicon: Lexicon) -> np.ndarray:
-    """The SLCABG paper's eq. 1 for each id: a lexicon word's signed intensity, and 1 for any other."""
+    """The SLCABG paper's eq. 1 for each id: a lexicon word's signed intensity, and 1 for any other word."""
     return np.array([1, 1, *(lexicon.get(word, 1) for word in vocabulary.words)], dtype=np.float32)
-
-
-def save_words(folder: Path, tokenizer: Tokenizer, lexicon: Lexicon, words: Sequence[str] = ()) -> None:
-    write_json(
-        folder / "words.json", {"tokenizer": tokenizer.get_config(), "lexicon": lexicon, "vocabulary": words}
-    )
-
-
-def load_words(folder: Path) -> tuple[Tokenizer, Lexicon, Vocabulary]:
-    saved = read_json(folder / "words.json")
-    return Tokenizer.from_config(saved["tokenizer"]), saved["lexicon"], Vocabulary(saved["vocabulary"])
