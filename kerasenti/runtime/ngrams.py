@@ -29,7 +29,7 @@ def unit_rows(x: Matrix) -> Matrix:
     """L2 normalisation of each row. A row of zeros stays so."""
     if not sparse.issparse(x):
         return x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12)
-    norms = np.sqrt(with_values(x, x.data**2).sum(axis=1))
+    norms = np.sqrt(with_values(x, x.data.astype(np.float64) ** 2).sum(axis=1)).astype(x.dtype)
     return with_values(x, x.data / np.repeat(np.maximum(norms, 1e-12), np.diff(x.indptr)))
 
 
