@@ -6,6 +6,7 @@ Example:
     '实验：cars'
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,6 +17,7 @@ from kerasenti.support.errors import unknown
 
 LANGUAGES = ("en", "zh")
 
+_LONGEST_STORED = 1000
 _language = ContextVar("language", default="en")
 
 
@@ -40,12 +42,13 @@ def current_language() -> str:
 
 
 @cache
-def catalogue(code: str) -> dict[str, str]:
-    """Each English message with its translation."""
+def catalogue(code: str, context: str | None = None) -> dict[str, str]:
+    """Each English message with its translation. The messages of `stored` have a context of their own."""
     from babel.messages.pofile import read_po
 
     with Path(__file__).with_name(f"{code}.po").open("rb") as file:
-        return {str(message.id): str(message.string) for message in read_po(file) if message.id}
+        messages = read_po(file)
+    return {str(each.id): str(each.string) for each in messages if each.id and each.context == context}
 
 
 def _(message: str, /, **values: object) -> str:
@@ -61,6 +64,23 @@ def _(message: str, /, **values: object) -> str:
 def N_(message: str) -> str:
     """Mark a constant for the catalogue, as gettext does. Translate it with `_` where it is shown."""
     return message
+
+
+def stored(text: str) -> str:
+    """Translate English that was written earlier, such as a recipe's claim or a note on a corpus.
+
+    It is matched against the catalogue's "stored" messages, whose `{fields}` match anything.
+    Other text, such as a user's own, is returned as it is.
+    """
+    if current_language() == "en" or len(text) > _LONGEST_STORED:
+        return text
+    for message, translation in catalogue(current_language(), "stored").items():
+        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(message))
+        if match := re.fullmatch(pattern, text):
+            return translation.format(
+                **{name: class_name(value) for name, value in match.groupdict().items()}
+            )
+    return text
 
 
 def sentences(*parts: str) -> str:

@@ -1,13 +1,14 @@
 """Self-contained HTML pages. Every value is escaped."""
 
 import base64
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kerasenti.plotting.alignment import is_numeric
-from kerasenti.plotting.messages import _, current_language
+from kerasenti.plotting.messages import _, class_name, current_language, stored
 from kerasenti.support.files import explaining, replacing
 
 
@@ -19,7 +20,16 @@ _environment = Environment(
     loader=PackageLoader("kerasenti.plotting"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
 _environment.filters["embedded"] = _embedded
-_environment.globals.update(is_numeric=is_numeric, _=_, current_language=current_language)
+_environment.globals.update(
+    is_numeric=is_numeric, _=_, stored=stored, class_name=class_name, current_language=current_language
+)
+
+
+def is_page(path: Path, titles: Sequence[str] = ("",)) -> bool:
+    """Whether a file is a page that was written from `base.html`, with a title that starts as one of these."""
+    with path.open("rb") as file:
+        head = file.read(2000).decode(errors="replace")
+    return "default-src 'none'; img-src data:" in head and any(f"<title>{title}" in head for title in titles)
 
 
 def write_text(path: Path, text: str) -> Path:

@@ -1,18 +1,31 @@
 """The parts of a report, and the files that they are written to."""
 
+import re
+import zipfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kerasenti.plotting.messages import sentences
-from kerasenti.plotting.pages import write_text
+from kerasenti.plotting.pages import is_page, write_text
 from kerasenti.plotting.text_tables import Table, latex, markdown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 WORD_FILE = "tables.docx"
+
+# What marks a report's figures and tables. Version 0.1.0 drew PNGs at 170 dpi (0x1a25 dots a metre), and
+# PDFs with no date after the producer's name.
+_CORPUS = "(Corpus: |数据集：)".encode()
+_MARKS = {
+    ".png": rb"Software\x00kerasenti|pHYs\x00\x00\x1a\x25",
+    ".pdf": rb"/Creator \(kerasenti\)|<< /Creator \(Matplotlib",
+    ".md": rb"(?s)\| ---.*" + _CORPUS,
+    ".tex": rb"(?s)\A\\begin\{table\}.*" + _CORPUS,
+}
 
 
 @dataclass
@@ -43,14 +56,29 @@ def file_names(sections: Sequence[Section]) -> list[str]:
     return [*figures, *tables, WORD_FILE] if tables else figures
 
 
+def is_report_file(path: Path) -> bool:
+    """Whether a file's contents show that a report wrote it, for a folder with no record of its files."""
+    if path.suffix == ".html":
+        return is_page(path)
+    if path.suffix == ".docx":
+        with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as document:
+            return b"Written by kerasenti" in document.read("docProps/core.xml")
+    return path.suffix in _MARKS and re.search(_MARKS[path.suffix], path.read_bytes()) is not None
+
+
 def write_sections(
-    folder: Path, sections: Sequence[Section], source: str = "", captions: bool = True
+    folder: Path,
+    sections: Sequence[Section],
+    source: str = "",
+    captions: bool = True,
+    also_in_word: Sequence[Section] = (),
 ) -> None:
     """Write each figure as PNG and PDF, each table as Markdown and LaTeX, and all tables as one Word file.
 
     Args:
         source: What was measured. It begins each caption and each table's note.
         captions: Whether figures carry their captions. A thesis sets its own.
+        also_in_word: Sections that have their own files elsewhere. Their tables are added to the Word file.
     """
     from kerasenti.plotting import style, word
 
@@ -66,5 +94,6 @@ def write_sections(
             tables.append((section.table, section.title, sentences(source, section.table_note)))
             write_text(folder / f"{section.name}.md", markdown(*tables[-1]))
             write_text(folder / f"{section.name}.tex", latex(*tables[-1]))
+    tables += [(each.table, each.title, each.table_note) for each in also_in_word if each.table]
     if tables:
         word.write_tables(folder / WORD_FILE, tables)

@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
+from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from cycler import cycler
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
-from kerasenti.plotting.labels import wrapped
+from kerasenti.plotting.labels import shortened, wrapped
 from kerasenti.support.files import explaining, replacing
 
 # Okabe and Ito's palette without its yellow, then two of Paul Tol's colours.
@@ -19,8 +23,11 @@ COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "<", ">"]
 GREY = "#555555"
 
+# The marker of a published figure.
+PUBLISHED: dict[str, Any] = {"color": COLOURS[1], "marker": "D", "markersize": 5, "markerfacecolor": "white"}
 DPI = 300
 
+_FONTS = ["DejaVu Sans", "Noto Sans CJK SC"]
 _CHARACTERS_PER_INCH = 18
 
 
@@ -40,7 +47,7 @@ def styled() -> Iterator[None]:
     chinese_font()
     with matplotlib.rc_context(
         {
-            "font.family": ["DejaVu Sans", "Noto Sans CJK SC"],
+            "font.family": _FONTS,
             "font.size": 9,
             "text.parse_math": False,
             "text.usetex": False,
@@ -52,10 +59,40 @@ def styled() -> Iterator[None]:
             "axes.formatter.useoffset": False,
             "grid.color": "#e4e4e4",
             "legend.frameon": False,
+            "legend.fontsize": 8,
+            "legend.title_fontsize": 8,
             "figure.constrained_layout.use": True,
         }
     ):
         yield
+
+
+def restyle_text(axes: Axes) -> None:
+    """Give Chinese glyphs and literal text to axes that were made outside `styled`."""
+    for text in axes.findobj(Text):
+        text.set(fontfamily=_FONTS, parse_math=False, usetex=False)
+
+
+def looks() -> Iterator[dict[str, Any]]:
+    """A colour and a marker for each series, without end."""
+    return (
+        {"color": colour, "marker": marker} for colour, marker in cycle(zip(COLOURS, MARKERS, strict=True))
+    )
+
+
+def legend_label(text: str, width: int = 40) -> str:
+    """Users' text as a legend's entry. Matplotlib would hide one that starts with an underscore."""
+    return shortened(text, width).replace("_", " _", 1) if text.startswith("_") else shortened(text, width)
+
+
+def legend_beside(axes: Axes) -> None:
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def beside_row(axes: Axes, row: float, text: str, colour: str) -> None:
+    """Write `text` to the right of the axes, at the height `row`."""
+    place: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
+    axes.annotate(text, (1, row), (8, 0), va="center", fontsize=8, color=colour, **place)
 
 
 def add_source(figure: Figure, line: str) -> None:
@@ -72,7 +109,9 @@ def add_source(figure: Figure, line: str) -> None:
 def save(figure: Figure, stem: Path) -> list[Path]:
     """Write `stem`.png and `stem`.pdf, and return their paths."""
     paths = [stem.with_name(f"{stem.name}.{suffix}") for suffix in ("png", "pdf")]
-    for path, metadata in zip(paths, ({}, {"CreationDate": None}), strict=True):
+    for path, metadata in zip(
+        paths, ({"Software": "kerasenti"}, {"Creator": "kerasenti", "CreationDate": None}), strict=True
+    ):
         with explaining("write", path), replacing(path) as scratch:
             figure.savefig(scratch, dpi=DPI, metadata=metadata)
         figure.set_layout_engine("none")  # The layout is settled, and working it out is half the cost.

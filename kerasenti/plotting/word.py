@@ -47,7 +47,7 @@ def write_tables(path: Path, tables: Sequence[tuple[Table, str, str]]) -> Path:
 
 def _empty_document() -> Any:
     document = docx.Document()
-    document.core_properties.author = document.core_properties.comments = ""
+    document.core_properties.author, document.core_properties.comments = "", "Written by kerasenti"
     page = document.sections[0]
     page.page_width, page.page_height = Cm(21), Cm(29.7)
     page.left_margin = page.right_margin = Cm((21 - _TEXT_WIDTH_CM) / 2)

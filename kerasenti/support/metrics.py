@@ -85,6 +85,12 @@ def average_precision(members: np.ndarray, probabilities: np.ndarray) -> float:
     return float(np.diff(recall, prepend=0) @ precision)
 
 
+def roc_area(members: np.ndarray, probabilities: np.ndarray) -> float:
+    """The area under one class's ROC curve."""
+    false_rate, true_rate = roc_curve(members, probabilities)
+    return float(np.trapezoid(true_rate, false_rate))
+
+
 def auc(true: np.ndarray, probabilities: np.ndarray) -> float | None:
     """The area under the ROC curve, or None if the rows are all of one class.
 
@@ -95,8 +101,15 @@ def auc(true: np.ndarray, probabilities: np.ndarray) -> float | None:
         return None
     if probabilities.shape[1] == 2:
         present = present[1:]  # Both classes have the same area.
-    curves = (roc_curve(true == number, probabilities[:, number]) for number in present)
-    return float(np.mean([np.trapezoid(true_rate, false_rate) for false_rate, true_rate in curves]))
+    return float(np.mean([roc_area(true == number, probabilities[:, number]) for number in present]))
+
+
+def score(name: str, true: np.ndarray, probabilities: np.ndarray, positive: int | None) -> float:
+    """One score by its name: "auc", or a key of `scores`. The AUC of rows of one class is NaN."""
+    if name == "auc":
+        area = auc(true, probabilities)
+        return np.nan if area is None else area
+    return scores(confusion(true, probabilities.argmax(axis=1), probabilities.shape[1]), positive)[name]
 
 
 def summary(

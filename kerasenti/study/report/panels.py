@@ -2,44 +2,54 @@
 
 import math
 from collections.abc import Sequence
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from kerasenti.plotting.style import COLOURS, chinese_font
-from kerasenti.study.results import Results
+from kerasenti.plotting import style
+from kerasenti.plotting.labels import shortened
+from kerasenti.plotting.messages import _, class_name, stored
+from kerasenti.study.report.factors import Labelled
+from kerasenti.study.stats.scores import StudyScores
 
 _MAX_NUMBERED_CLASSES = 10
 
 
-def grid(count: int, width: float, height: float, columns: int = 3) -> tuple[Figure, list[Axes]]:
-    """A figure with `count` panels of the given size in inches."""
-    columns = min(count, 2 if count == 4 else columns)
+def grid(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    """A figure with `count` panels of the given size in inches, up to three in a row."""
+    columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
     figure = Figure((max(width * columns, 4), height * rows + 0.3))
     return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
 
 
-def confusion_grid(results: Results, chosen: Sequence[tuple[str, int]]) -> Figure:
-    """Counts summed over folds, shaded by their share of the true class."""
-    labels = list(results.study["labels"])
+def confusion_grid(scores: StudyScores, chosen: Labelled) -> Figure:
+    """Counts, summed over folds and averaged over seeds. The shade is their share of the true class."""
+    labels = [shortened(class_name(name), 16) for name in scores.classes]
     side = min(1.7 + 0.45 * len(labels), 7)
     figure, panels = grid(len(chosen), side, side - 0.2)
     for axes, (name, number) in zip(panels, chosen, strict=True):
-        counts = np.sum([results.confusion(run) for run in results.runs[number].values()], axis=0)
+        folds = [
+            np.mean(list(map(scores.confusion, runs)), axis=0) for runs in scores.by_fold(number).values()
+        ]
+        counts = np.sum(folds, axis=0)
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        # A mesh stays a vector drawing in the PDF, and is quicker than an image.
+        edges = np.arange(len(labels) + 1) - 0.5
+        axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=1)
+        axes.invert_yaxis()
         if len(labels) <= _MAX_NUMBERED_CLASSES:
             for (row, column), count in np.ndenumerate(counts):
                 colour = "white" if shares[row, column] > 0.55 else "black"
-                axes.text(column, row, f"{count:,}", ha="center", va="center", color=colour)
+                axes.text(column, row, f"{count:,.0f}", ha="center", va="center", color=colour)
             slanted: dict[str, Any] = {"rotation": 35, "ha": "right"} if len(labels) > 2 else {}
             axes.set_xticks(range(len(labels)), labels, fontsize=8, **slanted)
             axes.set_yticks(range(len(labels)), labels, fontsize=8)
-        axes.set(title=name, xlabel="Predicted", ylabel="True")
+        axes.set(
+            title=shortened(name, 26), xlabel=_("Predicted class"), ylabel=_("True class"), aspect="equal"
+        )
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
     return figure
@@ -49,18 +59,18 @@ def word_clouds(clouds: Sequence[dict[str, Any]]) -> Figure:
     from wordcloud import WordCloud
 
     figure, panels = grid(len(clouds), 3.4, 2.9)
-    for axes, cloud, colour in zip(panels, clouds, cycle(COLOURS), strict=False):
+    for axes, cloud, look in zip(panels, clouds, style.looks(), strict=False):
         drawing = WordCloud(
-            str(chinese_font()),
+            str(style.chinese_font()),
             width=400,
             height=310,
             scale=2.5,
             background_color="white",
             prefer_horizontal=1,
-            color_func=lambda *_, colour=colour, **__: colour,
+            color_func=lambda *_word, colour=look["color"], **_layout: colour,
             random_state=0,
         )
-        axes.imshow(drawing.generate_from_frequencies(cloud["words"]).to_array())
-        axes.set(title=cloud["title"])
+        axes.imshow(drawing.generate_from_frequencies(cloud["words"]).to_array(), interpolation="none")
+        axes.set(title=shortened(stored(cloud["title"])))
         axes.set_axis_off()
     return figure

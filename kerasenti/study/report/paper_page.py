@@ -1,21 +1,27 @@
 """A replication's page: the verdicts, and the figures and tables of all its studies."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 from kerasenti.aspects import page as aspects
 from kerasenti.aspects.results import SUMMARY, Summary, read_summary
+from kerasenti.plotting import messages
+from kerasenti.plotting.messages import _, sentences, stored
 from kerasenti.plotting.pages import write_page
-from kerasenti.study.report import score_tables as tables
-from kerasenti.study.report.sections import Section, sections_of
-from kerasenti.study.report.verdict_tables import VERDICT_NOTE, verdict_table
-from kerasenti.study.results import Results
+from kerasenti.plotting.sections import WORD_FILE, Section, file_names, is_report_file, write_sections
+from kerasenti.study.report import score_tables, wording
+from kerasenti.study.report.study_page import PAGE
 from kerasenti.study.run import store
 from kerasenti.study.spec.paper import BRANDS, DESCRIPTION, Paper
 from kerasenti.study.stats import verdicts
+from kerasenti.study.stats.scores import StudyScores
+from kerasenti.support import metrics
+from kerasenti.support.outputs import Outputs
 
-_ONLY_IN_A_STUDY = ("verdicts", "overview", "calibration", "comparisons", "summary")
-_QUICK = " The quick scale shows the method on a small sample: its verdicts say little about the paper."
+# A study's other sections are only on its own page.
+_SHARED = ("sweep-", "variants", "search", "epochs", "confusion", "words")
 
 
 @dataclass(frozen=True)
@@ -25,19 +31,24 @@ class Replicated:
     folder: Path
     scale: str
     paper: Paper
-    studies: dict[str, Results]
+    studies: Mapping[str, StudyScores]
     brands: Summary | None
+    language: str = "en"
+    captions: bool = True
 
     @property
     def verdicts(self) -> list[verdicts.Verdict]:
-        return [verdict for results in self.studies.values() for verdict in verdicts.verdicts(results)]
+        return [verdict for scores in self.studies.values() for verdict in verdicts.verdicts(scores)]
 
     @property
     def unfinished(self) -> list[str]:
-        return [s for s in self.paper.studies if s not in self.studies or self.studies[s].unfinished]
+        studies = self.studies
+        return [name for name in self.paper.studies if name not in studies or studies[name].unfinished]
 
 
 def read_replicated(folder: Path) -> Replicated:
+    from kerasenti.study.results import Results
+
     stored = store.read_description(folder, DESCRIPTION)
     paper = Paper(**stored["paper"])
     studies = {name: Results(folder / name) for name in paper.studies if (folder / name / "runs").exists()}
@@ -45,43 +56,92 @@ def read_replicated(folder: Path) -> Replicated:
     return Replicated(folder, stored["scale"], paper, studies, brands)
 
 
-def _together(title: str, studies: dict[str, Results]) -> Section:
-    table = [["Study", "Model", "Accuracy", "Precision", "Recall", "F1", "Published accuracy"]]
-    for name, results in studies.items():
-        for model, *scores in tables.score_table(results, "", results.labelled())[1:]:
-            published = results.published.values.get(model, {}).get("accuracy", "")
-            table.append([name, model, *scores[:4], str(published)])
-    if not any(row[-1] for row in table[1:]):
-        table = [row[:-1] for row in table]
-    sources = " ".join(f"{name}: {results.source}" for name, results in studies.items())
-    return Section("-and-".join(studies), title, table=table, table_note=sources)
+def possible_files(paper: Paper) -> list[str]:
+    """Every file that the report may write into the replication's own folder."""
+    tables = ["verdicts", *("-and-".join(names) for names in paper.together.values())]
+    names = [f"{name}.{suffix}" for name in tables for suffix in ("md", "tex")]
+    return [PAGE, WORD_FILE, "verdicts.png", "verdicts.pdf", *names]
 
 
 def write_report(replicated: Replicated) -> Replicated:
-    """The studies' own figures must have been drawn."""
-    folder, paper, studies = replicated.folder, replicated.paper, replicated.studies
-    sources = " ".join(dict.fromkeys(each.source for each in studies.values() if each.study["claims"]))
-    note = f"{VERDICT_NOTE} {sources}" + _QUICK * (replicated.scale == "quick")
-    sections = [Section("verdicts", "Claims", table=verdict_table(replicated.verdicts), table_note=note)]
-    for title, names in paper.together.items():
-        if set(names) <= studies.keys():
-            sections.append(_together(title, {name: studies[name] for name in names}))
-    for section in sections:
-        tables.write(folder / section.name, section.table or [], f"{section.title}. {section.table_note}")
-    for name, results in studies.items():
-        # A study of one configuration is told by the tables above, unless it has claims about its epochs.
-        for section in sections_of(results) if results.study["claims"] or results.study["curves"] else ():
-            if section.name not in _ONLY_IN_A_STUDY:
-                figure = results.folder / f"{section.name}.png"
-                sections.append(replace(section, title=f"{name}: {section.title}", figure=figure))
-    if replicated.brands:
-        figure, table = folder / BRANDS / "heatmap.png", aspects.score_table(replicated.brands)
-        sections.append(Section(BRANDS, "Brands by dimension", table=table, figure=figure))
-    write_page(
-        folder / "report.html",
-        "paper.html",
-        title=f"{paper.title}, replicated at the {replicated.scale} scale",
-        replicated=replicated,
-        sections=sections,
-    )
+    """Write the replication's own files. Its studies' reports must have been written."""
+    folder = replicated.folder
+    with messages.language(replicated.language):
+        own, borrowed = list(_own_sections(replicated)), list(_studies_sections(replicated))
+        names = [PAGE, WORD_FILE, *file_names(own)]
+        outputs = Outputs("replicate", folder, names, recognise=is_report_file)
+        with outputs.writing():
+            write_sections(folder, own, captions=replicated.captions, also_in_word=borrowed)
+            scale = {"quick": _("quick"), "standard": _("standard"), "full": _("full")}.get(replicated.scale)
+            write_page(
+                folder / PAGE,
+                "paper.html",
+                title=_(
+                    "{paper}, replicated at the {scale} scale", paper=replicated.paper.title, scale=scale
+                ),
+                replicated=replicated,
+                sources={name: wording.source(scores) for name, scores in replicated.studies.items()},
+                sections=[*own, *borrowed],
+            )
+        outputs.remove_stale(keep=[*names, DESCRIPTION])
     return replicated
+
+
+def _own_sections(replicated: Replicated) -> Iterator[Section]:
+    from kerasenti.study.report.contents import claim_sections
+
+    studies = replicated.studies
+    notes = list(dict.fromkeys(wording.source(each) for each in studies.values() if each.study["claims"]))
+    if replicated.scale == "quick":
+        notes.append(
+            _("The quick scale shows the method on a small sample: its verdicts say little about the paper.")
+        )
+    for section in claim_sections(studies.values()):
+        note = sentences(section.note, *notes)
+        yield replace(section, note=note, table_note=note)
+    for title, names in replicated.paper.together.items():
+        if set(names) <= studies.keys():
+            yield _side_by_side(stored(title), {name: studies[name] for name in names})
+
+
+def _side_by_side(title: str, studies: Mapping[str, StudyScores]) -> Section:
+    """The studies' scores in one table. Where they differ in what F1 means, each gets a header row."""
+    table, header = [], None
+    for name, scores in studies.items():
+        titles = [wording.score_title(scores, score) for score in metrics.SCORES]
+        if titles != header:
+            header = titles
+            table.append([_("Study"), _("Model"), *titles, _("Published accuracy")])
+        for label, number in scores.labelled():
+            if scores.runs[number]:
+                cells = [score_tables.with_interval(scores, number, "accuracy")]
+                cells += [
+                    score_tables.percent(fmean(scores.fold_scores(number, s))) for s in metrics.SCORES[1:]
+                ]
+                published = scores.published.values.get(label, {}).get("accuracy", "")
+                table.append([name, wording.label_title(label), *cells, str(published)])
+    if not any(row[-1] for row in table[1:]):
+        table = [row[:-1] for row in table]
+    sources = [
+        _("{name}: {text}", name=name, text=wording.source(scores)) for name, scores in studies.items()
+    ]
+    return Section("-and-".join(studies), title, table=table, table_note=sentences(*sources))
+
+
+def _studies_sections(replicated: Replicated) -> Iterator[Section]:
+    from kerasenti.study.report.contents import sections_of
+
+    for name, scores in replicated.studies.items():
+        if not scores.study["claims"] and not scores.study["curves"]:
+            continue  # Its one score is in a table of `together`.
+        for section in sections_of(scores):
+            if section.name.startswith(_SHARED):
+                yield replace(
+                    section,
+                    title=_("{name}: {text}", name=name, text=section.title),
+                    figure=scores.folder / f"{section.name}.png",
+                    table_note=sentences(wording.source(scores), section.table_note) if section.table else "",
+                )
+    if replicated.brands:
+        figure, table = replicated.folder / BRANDS / "heatmap.png", aspects.score_table(replicated.brands)
+        yield Section(BRANDS, _("Brands by dimension"), table=table, figure=figure)

@@ -1,102 +1,124 @@
-"""Tables of scores, and their Markdown and LaTeX forms."""
+"""Tables of scores, in percent."""
 
-import re
 from collections.abc import Sequence
 from itertools import zip_longest
-from pathlib import Path
 from statistics import fmean
 
-from kerasenti.plotting.alignment import is_numeric
-from kerasenti.plotting.pages import write_text
-from kerasenti.study.results import Results
-from kerasenti.study.spec.claims import Published
+import numpy as np
 
-Table = list[list[str]]
+from kerasenti.plotting.messages import _, class_name
+from kerasenti.plotting.text_tables import Table
+from kerasenti.study.report.wording import factor_title, model_title, score_title, value_title
+from kerasenti.study.stats.scores import StudyScores
+from kerasenti.support import metrics
 
-_TITLES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+_Rows = Sequence[tuple[str, int]]
 
 
-def score_table(results: Results, heading: str, rows: Sequence[tuple[str, int]]) -> Table:
-    """A header, and percentages for each `(label, configuration)` that has a result."""
-    finished = [(label, number) for label, number in rows if results.runs[number]]
-    titles = dict(_TITLES)
-    if any("accuracy_unseen" in results.scores(run) for _, n in finished for run in results.runs[n].values()):
-        titles |= {"accuracy_unseen": "Accuracy, unseen", "f1_unseen": "F1, unseen"}
-    table = [[heading, *titles.values(), "Folds", "Seconds"]]
+def percent(share: float | None) -> str:
+    return "" if share is None or np.isnan(share) else f"{100 * share:.2f}"
+
+
+def with_interval(scores: StudyScores, number: int, score: str | None = None) -> str:
+    """The mean ± half of its 95% confidence interval."""
+    estimate = scores.estimate(number, score)
+    if not estimate.high > estimate.low:
+        return percent(estimate.mean)
+    return f"{percent(estimate.mean)} ± {percent((estimate.high - estimate.low) / 2)}"
+
+
+def score_table(scores: StudyScores, heading: str, rows: _Rows) -> Table:
+    """A row for each `(label, configuration)` that has a result. The study's metric comes first."""
+    finished = [(label, number) for label, number in rows if scores.runs[number]]
+    others = [*metrics.SCORES, "macro_f1", "auc"]
+    if any(
+        "accuracy_unseen" in scores.scores(run) for _label, n in finished for run in scores.runs[n].values()
+    ):
+        others += ["accuracy_unseen", "f1_unseen"]
+    # By their titles, since F1 may be the same score as macro-F1.
+    columns = {score_title(scores, score): score for score in others}
+    del columns[score_title(scores)]
+    spread = [_("SD over seeds")] if scores.seeds > 1 else []
+    table = [[heading, score_title(scores), *spread, *columns, _("Folds"), _("Seconds")]]
     for label, number in finished:
-        runs, accuracy = results.runs[number].values(), results.estimate(number)
-        cells = [f"{100 * results.estimate(number, score).mean:.2f}" for score in titles]
-        cells[0] += f" ± {50 * (accuracy.high - accuracy.low):.2f}"
-        table.append([label, *cells, str(len(runs)), f"{sum(run.seconds for run in runs) / len(runs):.1f}"])
+        cells = [label, with_interval(scores, number)]
+        if spread:
+            cells.append(percent(scores.seed_spread(number)))
+        cells += [percent(fmean(scores.fold_scores(number, score))) for score in columns.values()]
+        seconds = fmean(run.seconds for run in scores.runs[number].values())
+        table.append([*cells, str(len(scores.by_fold(number))), f"{seconds:.1f}"])
     return table
 
 
-def epoch_table(results: Results, chosen: Sequence[tuple[str, int]]) -> Table:
-    """Each `(label, configuration)`'s mean test accuracy, at the epochs that all its folds reached."""
-    columns = [
-        [
-            f"{100 * fmean(record['test_accuracy'] for record in records):.2f}"
-            for records in results.by_epoch(number)
-        ]
-        for _, number in chosen
-    ]
-    rows = [[str(epoch), *cells] for epoch, cells in enumerate(zip_longest(*columns, fillvalue=""), 1)]
-    return [["Epoch", *(label for label, _ in chosen)], *rows]
-
-
-def beside_published(table: Table, values: Sequence[str], published: Published) -> Table:
+def beside_published(scores: StudyScores, table: Table, values: Sequence[str]) -> Table:
     """`table`, whose rows are for `values`, with a column for each published score.
 
-    What was published and not run gets a row of its own.
+    A value that was published and not run gets a row of its own.
     """
-    scores = [
-        score for score in (*_TITLES, "epoch") if any(score in each for each in published.values.values())
-    ]
+    published = scores.published.values
+    titles = {
+        "accuracy": _("Published accuracy"),
+        "precision": _("Published precision"),
+        "recall": _("Published recall"),
+        "f1": _("Published F1"),
+        "macro_f1": _("Published macro-F1"),
+        "auc": _("Published AUC"),
+        "epoch": _("Published epoch"),
+    }
+    given = [score for score in titles if any(score in figures for figures in published.values())]
+
+    def cell(name: str, score: str) -> str:
+        figure = published.get(name, {}).get(score)
+        if figure is None:
+            return ""
+        return f"{figure:.0f}" if score == "epoch" else f"{figure:.2f}"
+
     header, *rows = table
     named = list(zip(values, rows, strict=True))
-    named += [(name, [name] + [""] * (len(header) - 1)) for name in published.values if name not in values]
-    return [header + [f"Published {score.replace('f1', 'F1')}" for score in scores]] + [
-        row + [_printed(published.values.get(name, {}).get(score), score) for score in scores]
-        for name, row in named
+    blank = [""] * (len(header) - 1)
+    named += [(name, [model_title(name), *blank]) for name in published if name not in values]
+    return [[*header, *map(titles.__getitem__, given)]] + [
+        [*row, *(cell(name, score) for score in given)] for name, row in named
     ]
 
 
-def _printed(figure: float | None, score: str) -> str:
-    return "" if figure is None else f"{figure:.{0 if score == 'epoch' else 2}f}"
+def class_table(scores: StudyScores, chosen: _Rows) -> Table:
+    """Each class's precision, recall and F1, as means over the runs, and its number of test rows."""
+    table = [[_("Model"), _("Class"), _("Precision"), _("Recall"), _("F1"), _("Test rows")]]
+    for label, number in chosen:
+        runs = scores.runs[number].values()
+        by_run = [metrics.per_class(scores.confusion(run), scores.classes) for run in runs]
+        for name in scores.classes:
+            means = [fmean(run[name][score] for run in by_run) for score in ("precision", "recall", "f1")]
+            rows = fmean(run[name]["support"] for run in by_run) * len(scores.by_fold(number))
+            table.append([label, class_name(name), *map(percent, means), f"{rows:,.0f}"])
+    return table
 
 
-def write(stem: Path, table: Table, caption: str) -> list[Path]:
-    """Write `stem`.md and `stem`.tex, and return their paths."""
-    forms = {"md": markdown, "tex": latex}
-    return [write_text(stem.with_name(f"{stem.name}.{end}"), forms[end](table, caption)) for end in forms]
-
-
-def markdown(table: Table, caption: str) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_<>\[\]|&$])", r"\\\1", " ".join(text.split()))
-
-    rows = [[escaped(cell) for cell in row] for row in table]
-    rows.insert(1, ["---:" if right else "---" for right in is_numeric(table)])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{escaped(caption)}\n"
-
-
-def latex(table: Table, caption: str) -> str:
-    """A `table` environment that needs the booktabs package, and ctex if any label is Chinese."""
-
-    def escaped(text: str) -> str:
-        return re.sub(
-            r"[\\~^±<>|\[\]&%$#_{}]", lambda m: _LATEX.get(m[0], f"\\{m[0]}"), " ".join(text.split())
-        )
-
-    header, *body = (" & ".join(map(escaped, row)) + r" \\" for row in table)
-    columns = "".join("r" if right else "l" for right in is_numeric(table))
-    lines = [
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{escaped(caption)}}}",
-        rf"\begin{{tabular}}{{{columns}}}",
+def epoch_table(scores: StudyScores, chosen: _Rows) -> Table:
+    """Each `(label, configuration)`'s mean test accuracy, at the epochs that all its runs reached."""
+    columns = [
+        [percent(fmean(record["test_accuracy"] for record in records)) for records in scores.by_epoch(number)]
+        for _label, number in chosen
     ]
-    lines += [r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
-    return "\n".join(lines)
+    rows = [[str(epoch), *cells] for epoch, cells in enumerate(zip_longest(*columns, fillvalue=""), 1)]
+    return [[_("Epoch"), *(label for label, _number in chosen)], *rows]
+
+
+def search_table(scores: StudyScores) -> Table:
+    """Each fold's winning settings, with their validation and test scores."""
+    assert scores.search
+    names = list(scores.search.space)
+    table = [[_("Fold"), *map(factor_title, names), _("Validation"), _("Test"), _("Trials"), _("Pruned")]]
+    tested = dict(zip(scores.by_fold(0), scores.fold_scores(0), strict=True))
+    for fold, (trials, best) in enumerate(zip(scores.search.folds, scores.winners, strict=True), 1):
+        if best:
+            values = [best.settings.get(name, "") for name in names]
+            cells = [
+                f"{value:.3g}" if isinstance(value, float) else value_title(name, value)
+                for name, value in zip(names, values, strict=True)
+            ]
+            cells += [percent(best.score), percent(tested.get(fold))]
+            pruned = sum(trial.state == "pruned" for trial in trials)
+            table.append([str(fold), *cells, str(len(trials)), str(pruned)])
+    return table

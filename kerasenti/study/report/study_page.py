@@ -1,81 +1,108 @@
 """A study's report: `results.csv`, figures, tables and the page that gathers them."""
 
-import json
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 
 from kerasenti.datasets import write_table
-from kerasenti.plotting.pages import write_page, write_text
+from kerasenti.plotting import messages
+from kerasenti.plotting.messages import _
+from kerasenti.plotting.pages import write_page
+from kerasenti.plotting.sections import WORD_FILE, file_names, is_report_file, write_sections
 from kerasenti.settings import shown
-from kerasenti.study.report import score_tables as tables
-from kerasenti.study.report.sections import finished_labels, sections_of
-from kerasenti.study.results import Results
+from kerasenti.study.report import wording
+from kerasenti.study.run.store import DESCRIPTION
+from kerasenti.study.stats.scores import StudyScores
 from kerasenti.support.digests import digest
+from kerasenti.support.outputs import Outputs
 
-# Records what was last drawn and from what, so that a rerun need not draw, and leaves nothing stale.
-_DRAWN = ".drawn.json"
+PAGE = "report.html"
+RESULTS = "results.csv"
 
-
-def write_report(results: Results, only_if_changed: bool = False) -> None:
-    folder = results.folder
-    state = digest(
-        results.study, [[(fold, run.seconds) for fold, run in runs.items()] for runs in results.runs]
-    )
-    drawn_state, drawn = "", []
-    with suppress(OSError, ValueError):
-        drawn_state, drawn = json.loads((folder / _DRAWN).read_text(encoding="utf-8"))
-    if only_if_changed and drawn_state == state and all((folder / name).exists() for name in drawn):
-        return
-    from kerasenti.plotting import style
-
-    write_text(folder / _DRAWN, json.dumps(["", drawn]))
-    write_table(folder / "results.csv", *results.table(), for_excel=False)
-    written, source, sections = [folder / "results.csv"], results.source, sections_of(results)
-    for section in sections:
-        if section.draw:
-            with style.styled():
-                figure = section.draw()
-                style.add_source(figure, f"{source} {section.note}")
-                written += style.save(figure, folder / section.name)
-            section.figure = folder / f"{section.name}.png"
-        if section.table:
-            caption = f"{section.title}. {source} {section.table_note}"
-            written += tables.write(folder / section.name, section.table, caption.strip())
-    page = write_page(
-        folder / "report.html",
-        "study.html",
-        title=f"Study: {results.study['name']}",
-        study=results.study,
-        source=source,
-        headline=_headline(results),
-        sections=[section for section in sections if section.name != "overview"],
-        settings=_settings(results),
-        unfinished=results.unfinished,
-        failures=results.failures,
-    )
-    names = [path.name for path in (*written, page)]
-    for stale in set(drawn) - set(names):
-        (folder / Path(stale).name).unlink(missing_ok=True)
-    write_text(folder / _DRAWN, json.dumps([state, names]))
+# The study's runner writes these, under the same command's name.
+_RUNNERS_FILES = (DESCRIPTION, "errors.csv")
+_FIGURES = ("overview", "importance", "confusion", "roc", "precision-recall", "calibration", "words")
+_TABLES = ("comparisons", "per-class", "summary")
+_BOTH = ("verdicts", "variants", "search", "epochs")
 
 
-def _headline(results: Results) -> str:
-    if not (finished := finished_labels(results)):
+def possible_files(factors: Iterable[str]) -> list[str]:
+    """Every file that the report of a study with these factors may write."""
+    both = [*_BOTH, *(f"sweep-{factor}" for factor in factors)]
+    figures = [f"{name}.{suffix}" for name in (*both, *_FIGURES) for suffix in ("png", "pdf")]
+    tables = [f"{name}.{suffix}" for name in (*both, *_TABLES) for suffix in ("md", "tex")]
+    return [PAGE, RESULTS, WORD_FILE, *figures, *tables]
+
+
+def is_study_file(path: Path) -> bool:
+    """Whether a file's contents show that a study's report wrote it."""
+    if path.name != RESULTS:
+        return is_report_file(path)
+    with path.open("rb") as file:
+        header = file.readline(100_000)
+    return header.startswith(b"model,") and b",fold,accuracy,precision,recall,f1," in header
+
+
+def write_report(scores: StudyScores, only_if_changed: bool = False) -> None:
+    """Write the report into the study's folder, in its language.
+
+    Args:
+        only_if_changed: Do nothing if the folder already has the whole report of these runs.
+    """
+    from kerasenti.study.report.contents import sections_of  # Imports matplotlib, which takes a while.
+
+    folder = scores.folder
+    runs = [[(key, run.seconds) for key, run in runs.items()] for runs in scores.runs]
+    state = digest(scores.study, runs, scores.language, scores.captions)
+    with messages.language(scores.language):
+        sections, source = sections_of(scores), wording.source(scores)
+        names = [PAGE, RESULTS, *file_names(sections)]
+        whole = all((folder / name).is_file() for name in names)
+        if only_if_changed and whole and state.encode() in (folder / PAGE).read_bytes():
+            return
+        outputs = Outputs("study", folder, names, recognise=is_study_file)
+        with outputs.writing():
+            (folder / PAGE).unlink(missing_ok=True)  # The page is written last, and marks a whole report.
+            write_table(folder / RESULTS, *scores.table(), for_excel=False)
+            write_sections(folder, sections, source, scores.captions)
+            write_page(
+                folder / PAGE,
+                "study.html",
+                title=_("Study: {name}", name=scores.study["name"]),
+                state=state,
+                scores=scores,
+                source=source,
+                headline=_headline(scores),
+                sections=[section for section in sections if section.name != "overview"],
+                settings=_settings(scores),
+            )
+        outputs.remove_stale(keep=[*names, *_RUNNERS_FILES])
+
+
+def _headline(scores: StudyScores) -> str:
+    if (number := scores.best_number) is None:
         return ""
-    label, number = max(finished, key=lambda each: results.estimate(each[1]).mean)
-    best = results.estimate(number)
-    score = f"{best.mean:.2%} (95% interval {best.low:.1%} to {best.high:.1%})"
-    if len(finished) == 1:
-        return f"Accuracy of {label}: {score}."
-    return (
-        f"Highest mean accuracy: {label}, {score}. Being the highest of {len(finished)}, "
-        "it flatters a little."
+    best, count = scores.estimate(number), sum(1 for runs in scores.runs if runs)
+    headline = _(
+        "{label}: {score} {mean:.2%} (95% confidence interval {low:.1%} to {high:.1%}).",
+        label=wording.label_title(scores.configurations[number]["label"]),
+        score=wording.score_title(scores),
+        mean=best.mean,
+        low=best.low,
+        high=best.high,
     )
+    if count == 1:
+        return headline
+    caution = _(
+        "It is the best of {count} configurations, so this score is slightly optimistic.", count=count
+    )
+    return messages.sentences(headline, caution)
 
 
-def _settings(results: Results) -> dict[str, list[str]]:
+def _settings(scores: StudyScores) -> dict[str, list[str]]:
+    """Each setting's distinct values."""
     values: dict[str, dict[str, None]] = {}
-    for each in results.configurations:
+    for each in scores.configurations:
         for name, value in {"model": each["model"], **each["settings"]}.items():
             values.setdefault(name, {})[shown(value)] = None
-    return {name: list(distinct) for name, distinct in values.items()}
+    searched = {name: [_("searched")] for name in scores.search.space} if scores.search else {}
+    return {name: list(distinct) for name, distinct in values.items()} | searched

@@ -1,42 +1,99 @@
-"""Verdicts and comparisons as tables. Differences are in points of accuracy."""
+"""Verdicts, comparisons and ablations as tables. Differences are in percentage points."""
 
 from collections.abc import Sequence
 
-from kerasenti.study.report.score_tables import Table
+from kerasenti.plotting.messages import _, listed, stored
+from kerasenti.plotting.text_tables import Table
+from kerasenti.settings import shown
+from kerasenti.study.report.score_tables import percent, with_interval
+from kerasenti.study.report.wording import label_title, score_title, value_title
+from kerasenti.study.stats import comparisons
+from kerasenti.study.stats.scores import VARIANT, StudyScores
 from kerasenti.study.stats.significance import Difference
-from kerasenti.study.stats.verdicts import Comparison, Verdict
-
-VERDICT_NOTE = (
-    "A claim holds if all its comparisons do, and is reversed if any one is. The least favourable is shown, "
-    "in points of accuracy. Intervals are 95% for a claim's comparisons together (Bonferroni)."
-)
+from kerasenti.study.stats.verdicts import Verdict
 
 
-def _difference(difference: Difference) -> list[str]:
+def verdict_note() -> str:
+    return _(
+        "Each claim shows the comparison that decided it, in percentage points. "
+        "The 95% confidence intervals (CI) are corrected for all of a claim's comparisons (Bonferroni). "
+        "No difference means that the interval lies within one point of zero."
+    )
+
+
+def _cells(difference: Difference) -> list[str]:
     low, mean, high = (f"{100 * value:+z.2f}" for value in (difference.low, difference.mean, difference.high))
-    return [mean, f"{low} to {high}"]
+    return [mean, _("{low} to {high}", low=low, high=high)]
+
+
+def _p_value(difference: Difference) -> str:
+    return "<0.001" if difference.p < 0.001 else f"{difference.p:.3f}"
+
+
+def comparison_text(verdict: Verdict) -> str:
+    """The decisive comparison, such as "CNN − SVM" or "dropout: 0.4 − 0.6"."""
+    assert verdict.decisive
+    factor, first, second = verdict.stated.factor, verdict.decisive.first, verdict.decisive.second
+    quoted = _("quoted {score}", score=verdict.stated.quoted)
+    pair = f"{value_title(factor, first)} − {quoted if second is None else value_title(factor, second)}"
+    return pair if factor in ("model", VARIANT) else f"{factor}: {pair}"
 
 
 def verdict_table(verdicts: Sequence[Verdict]) -> Table:
-    table = [["Claim", "Verdict", "Comparison", "Difference", "Interval"]]
+    table = [[_("Claim"), _("Verdict"), _("Comparison"), _("Difference"), _("95% CI")]]
     for verdict in verdicts:
         evidence = [verdict.reason, "", ""]
-        if each := verdict.decisive:
-            among = f", of {len(verdict.comparisons)}" * (len(verdict.comparisons) > 1)
-            evidence = [f"{each.first} less {each.second}{among}", *_difference(each.difference)]
-        table.append([verdict.claim, verdict.outcome, *evidence])
+        if verdict.decisive:
+            text = comparison_text(verdict)
+            if len(verdict.comparisons) > 1:
+                text = _("{comparison} (1 of {count}).", comparison=text, count=len(verdict.comparisons))
+            evidence = [f"{text} {verdict.curve}".strip(), *_cells(verdict.decisive.difference)]
+        table.append([stored(verdict.claim), _(verdict.outcome), *evidence])
     return table
 
 
-def comparison_table(comparisons: Sequence[Comparison]) -> Table:
-    rows = [
-        [
-            each.first,
-            each.second,
-            *_difference(each.difference),
-            f"{each.difference.p:.3f}".replace("0.000", "<0.001"),
-            "yes" if each.difference.low > 0 else "no",
-        ]
-        for each in comparisons
-    ]
-    return [["Highest", "Against", "Difference", "Interval", "p", "Distinguishable"], *rows]
+def comparison_table(scores: StudyScores) -> tuple[Table, str]:
+    """On each curve, the best point against each other, and the name of the test.
+
+    Points are named as `results.compare` takes them.
+    """
+    table, test = [[_("Best"), _("Against"), _("Difference"), _("95% CI"), "p", _("Significant")]], ""
+    for factor, curve in scores.study["curves"].items():
+        prefix = "" if factor == "model" else f"{factor}="
+        for name, series in curve.items() if factor != VARIANT else ():
+            labels = {n: ", ".join(filter(None, (prefix + shown(value), name))) for value, n in series}
+            for best, other, difference in comparisons.against_the_best(scores, list(labels)):
+                significant = _("yes") if difference.low > 0 else _("no")
+                table.append(
+                    [labels[best], labels[other], *_cells(difference), _p_value(difference), significant]
+                )
+                test = _(difference.test)
+    return table, test
+
+
+def variant_differences(scores: StudyScores) -> list[tuple[str, int, Difference | None]]:
+    """Each variant's label, configuration and difference. The full model and unfinished ones have None."""
+    rows = []
+    for series, variants in scores.ablations.items():
+        differences = comparisons.against_the_full_model(scores, [number for _name, number in variants])
+        for name, number in variants:
+            if scores.runs[number]:
+                label = listed(filter(None, (value_title(VARIANT, name), label_title(series))))
+                rows.append((label, number, differences.get(number)))
+    return rows
+
+
+def variant_table(scores: StudyScores) -> tuple[Table, str]:
+    """An ablation: each variant − the full model. Also the name of the test."""
+    spread = [_("SD over seeds")] if scores.seeds > 1 else []
+    table, test = [[_("Variant"), score_title(scores), *spread, _("Difference"), _("95% CI"), "p"]], ""
+    for label, number, difference in variant_differences(scores):
+        cells = [label, with_interval(scores, number)]
+        if spread:
+            cells.append(percent(scores.seed_spread(number)))
+        if difference:
+            table.append([*cells, *_cells(difference), _p_value(difference)])
+            test = _(difference.test)
+        else:
+            table.append([*cells, "", "", ""])
+    return table, test

@@ -1,14 +1,21 @@
-"""Tests of a difference in accuracy, one for each protocol. `alpha` is the false-alarm rate."""
+"""Tests of a difference between two scores, one for each protocol. `alpha` is the false-alarm rate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
+from kerasenti.plotting.messages import N_
+from kerasenti.study.stats.intervals import t_half_width
+
+# The level of the F-test that finds a pair of configurations too noisy to share the others' variance.
+_UNEQUAL_VARIANCE = 0.05
+
 
 @dataclass(frozen=True)
 class Difference:
-    """A difference in accuracy, from -1 to 1, with its interval and two-sided p-value."""
+    """A difference between two scores, from -1 to 1, with its confidence interval and two-sided p-value."""
 
     mean: float
     low: float
@@ -17,63 +24,98 @@ class Difference:
     test: str
 
 
-def corrected_t(differences: np.ndarray, test_rows: int, alpha: float) -> Difference:
+def t_test(mean: float, variance: float, degrees: float, alpha: float, name: str) -> Difference:
+    """Student's test of a difference, given the variance of that difference."""
+    error = float(np.sqrt(variance))
+    half, p = t_half_width(error, degrees, alpha), 2 * float(special.stdtr(degrees, -abs(mean) / error))
+    return Difference(mean, mean - half, mean + half, p, name)
+
+
+def fold_correction(folds: int) -> float:
+    """Nadeau and Bengio's factor from the variance of one fold's difference to the variance of the mean."""
+    return 1 / folds + 1 / (folds - 1)
+
+
+def corrected_t(
+    first: np.ndarray, second: np.ndarray, test_rows: int, alpha: float, alike: Sequence[np.ndarray] = ()
+) -> Difference:
     """Nadeau and Bengio's (2003) t-test for k folds, which allows for their shared training rows.
 
-    Folds that happen to agree exactly still get half a row's worth of spread.
+    Args:
+        first, second: A score for each fold.
+        test_rows: Of one fold. Folds that agree exactly still get a standard deviation of half a row.
+        alike: The scores of similar configurations on the same folds, to pool the variance over.
     """
-    folds, mean = len(differences), float(np.mean(differences))
-    spread = max(float(np.std(differences, ddof=1)), 0.5 / test_rows)
-    error = spread * np.sqrt(1 / folds + 1 / (folds - 1))
-    half = float(special.stdtrit(folds - 1, 1 - alpha / 2) * error)
-    p = 2 * float(special.stdtr(folds - 1, -abs(mean) / error))
-    return Difference(mean, mean - half, mean + half, p, "corrected resampled t-test")
+    variance, degrees = _pooled_variance(np.array([first, second, *alike]))
+    variance = max(variance, (0.5 / test_rows) ** 2) * fold_correction(len(first))
+    return t_test(float(np.mean(first - second)), variance, degrees, alpha, N_("corrected resampled t-test"))
+
+
+def _pooled_variance(scores: np.ndarray) -> tuple[float, int]:
+    """The variance over folds (columns) of the first row minus the second, and its degrees of freedom.
+
+    It is pooled over all the rows, as in a two-way analysis of variance. Two guards allow for unequal
+    variances: it is never below the pair's own, and a pair that is noisier than the rest is not pooled.
+    """
+    configurations, folds = scores.shape
+    own, own_degrees = float(np.var(scores[0] - scores[1], ddof=1)), folds - 1
+    if configurations == 2:
+        return own, own_degrees
+    degrees = (configurations - 1) * own_degrees
+    residuals = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
+    pooled = 2 * float(np.sum(residuals**2)) / degrees
+    rest = (pooled * degrees - own * own_degrees) / (degrees - own_degrees)
+    if own > rest * special.fdtri(own_degrees, degrees - own_degrees, 1 - _UNEQUAL_VARIANCE):
+        return own, own_degrees
+    return max(own, pooled), degrees
 
 
 def five_by_two_f(differences: np.ndarray, test_rows: int, alpha: float) -> Difference:
     """Alpaydin's (1999) combined F-test, on five pairs of folds.
 
-    The interval holds the differences that the test would accept. Where the pairs disagree so much that it
-    accepts few or none, the interval is that of ten independent folds.
+    That test also rejects when the pairs disagree with each other, even if their mean is zero. So a t-test
+    of the ten differences must reject too. The p-value is the larger of the two, and the interval is the
+    wider, so the interval excludes zero exactly when p < alpha.
     """
-    mean = float(np.mean(differences))
-    within = max(float(np.var(differences.reshape(5, 2), axis=1, ddof=1).sum()), 5 * (0.5 / test_rows) ** 2)
-    accepted = 2 * within * special.fdtri(10, 5, 1 - alpha) - ((differences - mean) ** 2).sum()
-    independent = special.stdtrit(9, 1 - alpha / 2) ** 2 * np.var(differences, ddof=1)
-    half = float(np.sqrt(max(accepted, independent) / 10))
-    p = float(special.fdtrc(10, 5, (differences**2).sum() / (2 * within)))
-    return Difference(mean, mean - half, mean + half, p, "5x2 F-test")
+    mean, least = float(np.mean(differences)), (0.5 / test_rows) ** 2
+    within = max(float(np.var(differences.reshape(5, 2), axis=1, ddof=1).sum()), 5 * least)
+    f_p = float(special.fdtrc(10, 5, np.sum(differences**2) / (2 * within)))
+    # The F-test accepts a true difference d if 10 (mean - d)^2 is below this.
+    accepted = 2 * within * special.fdtri(10, 5, 1 - alpha) - np.sum((differences - mean) ** 2)
+    t = t_test(mean, max(float(np.var(differences, ddof=1)), least) / 10, 9, alpha, "")
+    half = max(float(np.sqrt(max(accepted, 0) / 10)), t.high - mean)
+    return Difference(mean, mean - half, mean + half, max(f_p, t.p), N_("5x2 cv F-test"))
 
 
-def _exact_interval(hits: int, trials: int, alpha: float) -> np.ndarray:
-    """Clopper and Pearson's interval for a share."""
-    low = special.betaincinv(hits, trials - hits + 1, alpha / 2) if hits else 0
-    high = special.betaincinv(hits + 1, trials - hits, 1 - alpha / 2) if hits < trials else 1
-    return np.array([low, high], dtype=float)
+def _exact(successes: int, trials: int, share: float, alpha: float) -> tuple[np.ndarray, float]:
+    """Clopper and Pearson's interval, and the p-value against `share` that agrees with it."""
+    from scipy import stats  # It takes half a second to import, and cross-validation does not need it.
 
-
-def _exact_p(hits: int, trials: int, share: float) -> float:
-    at_least = special.bdtrc(hits - 1, trials, share) if hits else 1
-    return float(min(1, 2 * special.bdtr(hits, trials, share), 2 * at_least))
+    if not trials:
+        return np.array([0.0, 1.0]), 1.0
+    tails = [stats.binomtest(successes, trials, share, side).pvalue for side in ("less", "greater")]
+    interval = stats.binomtest(successes, trials).proportion_ci(1 - alpha)
+    return np.array(interval), float(min(1, 2 * min(tails)))
 
 
 def mcnemar(first: np.ndarray, second: np.ndarray, alpha: float) -> Difference:
-    """McNemar's exact test, on which rows of one split each side got right.
+    """McNemar's exact test, on which rows of one split each side got right. The rows must be independent.
 
     The interval spans the exact one, which agrees with the test, and Agresti and Min's (2005), which
     also allows for chance in how often the two sides differ.
     """
     wins, losses, rows = int((first & ~second).sum()), int((second & ~first).sum()), len(first)
-    exact = (2 * _exact_interval(wins, wins + losses, alpha) - 1) * (wins + losses) / rows
+    share_won, p = _exact(wins, wins + losses, 0.5, alpha)
+    exact_low, exact_high = (2 * share_won - 1) * (wins + losses) / rows
     centre = (wins - losses) / (rows + 2)
-    half = special.ndtri(1 - alpha / 2) * np.sqrt((wins + losses + 1) / (rows + 2) - centre**2)
-    half /= np.sqrt(rows + 2)
-    low, high = float(min(exact[0], centre - half)), float(max(exact[1], centre + half))
-    return Difference((wins - losses) / rows, low, high, _exact_p(wins, wins + losses, 0.5), "McNemar's test")
+    variance = ((wins + losses + 1) / (rows + 2) - centre**2) / (rows + 2)
+    half = special.ndtri(1 - alpha / 2) * np.sqrt(variance)
+    low, high = float(min(exact_low, centre - half)), float(max(exact_high, centre + half))
+    return Difference((wins - losses) / rows, low, high, p, N_("McNemar's test"))
 
 
-def binomial(right: np.ndarray, figure: float, alpha: float) -> Difference:
-    """One split's accuracy against a quoted figure, which is taken as exact."""
-    hits, rows = int(right.sum()), len(right)
-    low, high = (_exact_interval(hits, rows, alpha) - figure).tolist()
-    return Difference(hits / rows - figure, low, high, _exact_p(hits, rows, figure), "binomial test")
+def binomial(right: np.ndarray, quoted: float, alpha: float) -> Difference:
+    """One split's accuracy against a quoted accuracy, which is taken as exact."""
+    interval, p = _exact(int(right.sum()), len(right), quoted, alpha)
+    low, high = (interval - quoted).tolist()
+    return Difference(float(right.mean()) - quoted, low, high, p, N_("binomial test"))
