@@ -44,7 +44,7 @@ def word_table(explanation: Explained) -> Table:
 
 
 def _shades(values: Sequence[float], colour: str, full_scale: float) -> list[str]:
-    """CSS colours: `colour` above zero and orange below. The darkest is the largest value, or `full_scale`."""
+    """CSS colours: `colour` above zero and orange below. Darkest is the largest value or `full_scale`."""
     largest = max([full_scale, *map(abs, values)])
     return [
         f"rgba({colour if value > 0 else _ORANGE}, {0.65 * abs(value) / largest:.2f})" for value in values
@@ -55,7 +55,7 @@ def _maps(explanation: Explained) -> list[tuple[str, str, list[str]]]:
     """Each heat map's title, note and colours."""
     words = explanation.words
     note = _(
-        "Blue words raise p({name}) and orange words lower it. Each word is left out in turn to measure this.",
+        "Blue words raise p({name}) and orange words lower it. This is measured by leaving each word out.",
         name=class_name(explanation.explained),
     )
     maps = [(_("Effect of each word"), note, _shades([word.effect for word in words], _BLUE, 0.01))]

@@ -26,7 +26,7 @@ _environment.globals.update(
 
 
 def is_page(path: Path, titles: Sequence[str] = ("",)) -> bool:
-    """Whether a file is a page that was written from `base.html`, with a title that starts as one of these."""
+    """Whether a file is a page written from `base.html`, with a title that starts as one of these."""
     with path.open("rb") as file:
         head = file.read(2000).decode(errors="replace")
     return "default-src 'none'; img-src data:" in head and any(f"<title>{title}" in head for title in titles)

@@ -66,7 +66,7 @@ def _ablation(scores: StudyScores) -> Iterator[Section]:
     if test:
         note = _(
             "A difference is the variant − the full model, in percentage points ({test}). "
-            "The 95% confidence intervals and p-values are corrected for the number of variants (Bonferroni).",
+            "The 95% intervals and p-values are corrected for the number of variants (Bonferroni).",
             test=test,
         )
         draw = partial(figures.variants, scores)
@@ -120,7 +120,7 @@ def _comparisons(scores: StudyScores) -> Iterator[Section]:
     if test:
         note = _(
             "Differences in percentage points: {score} ({test}). "
-            "The 95% confidence intervals and p-values are corrected for every pair on the curve (Bonferroni).",
+            "The 95% intervals and p-values are corrected for every pair on the curve (Bonferroni).",
             score=score_title(scores),
             test=test,
         )

@@ -137,7 +137,8 @@ def _curve_sentence(means: Mapping[str, float]) -> str:
         values = []
     if values and spread <= 100 * EQUIVALENCE_MARGIN:
         return _(
-            "All {count} values from {low:,.12g} to {high:,.12g} score within {spread:.1f} points of each other.",
+            "All {count} values from {low:,.12g} to {high:,.12g} score within {spread:.1f} points "
+            "of each other.",
             count=len(means),
             low=values[0],
             high=values[-1],
