@@ -91,7 +91,7 @@ class Job(Generic[Settings]):
 
     def hold_out(self, share: float) -> Self:
         """The job with `share` of its training rows set aside for validation, if that gives enough rows."""
-        if not share:
+        if not share or self.validation:
             return self
         strata = self.train.targets.reshape(len(self.train.texts), -1).max(axis=1)
         second_largest_class = np.sort(np.bincount(strata, minlength=2))[-2]

@@ -58,4 +58,4 @@ def member_job(job: Job[BlendSettings], member: Member) -> Job[Any]:
     model, values = find(member.model), member_values(member, job.values)
     if job.settings.epochs == "auto":
         values["epochs"] = int(np.clip(round(_affordable_passes(job)), _MIN_EPOCHS, _MAX_EPOCHS))
-    return replace(job, model=model, values=values, settings=model.typed(values), test=None)
+    return replace(job, model=model, values=values, settings=model.typed(values), validation=None, test=None)

@@ -25,10 +25,14 @@ def make_job(
     train: Labelled,
     *,
     sample_weight: Iterable[float] | None = None,
+    validation: Labelled | None = None,
     test: Labelled | None = None,
     run_name: str = "",
 ) -> Job[Any]:
-    """Check everything, and leave out the training rows that have nothing to teach."""
+    """Check everything, and leave out the training rows that have nothing to teach.
+
+    `validation` rows take the place of those that a network would set aside for early stopping.
+    """
     kind = find(model)
     values = kind.resolve(settings)
     texts, labels = inputs.labelled(*train)
@@ -43,10 +47,14 @@ def make_job(
         job = _without(job, short, "shorter than min_length")
     if job.train.sample_weight is not None:
         job = _without(job, job.train.sample_weight == 0, "with a sample_weight of 0")
-    if test is None:
-        return job
-    test_texts, test_labels = inputs.labelled(*test)
-    return replace(job, test=Rows(test_texts, classes.numbers(test_labels)))
+
+    def other_rows(given: Labelled | None) -> Rows | None:
+        if given is None:
+            return None
+        texts, labels = inputs.labelled(*given)
+        return Rows(texts, classes.numbers(labels))
+
+    return replace(job, validation=other_rows(validation), test=other_rows(test))
 
 
 def _without(job: Job[Any], unwanted: Any, reason: str) -> Job[Any]:
