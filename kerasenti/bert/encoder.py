@@ -70,9 +70,11 @@ def load_embedding(pretrained: Pretrained) -> BertEmbedding:
 def load_blocks(pretrained: Pretrained, numbers: range) -> list[TransformerBlock]:
     config, tensors = pretrained.config, pretrained.tensors()
     if config.model_type == "distilbert":
-        inner_width, dropout = config.hidden_dim, config.dropout
+        inner_width = config.hidden_dim
+        dropout, attention_dropout = config.dropout, config.attention_dropout
     else:
-        inner_width, dropout = config.intermediate_size, config.hidden_dropout_prob
+        inner_width = config.intermediate_size
+        dropout, attention_dropout = config.hidden_dropout_prob, config.attention_probs_dropout_prob
     blocks = []
     for number in numbers:
         block = TransformerBlock(
@@ -81,6 +83,7 @@ def load_blocks(pretrained: Pretrained, numbers: range) -> list[TransformerBlock
             inner_width,
             layer_norm_epsilon(config),
             dropout=dropout,
+            attention_dropout=attention_dropout,
             name=f"bert_block_{number}",
         )
         for layer, name in block_parts(pretrained, block, number):

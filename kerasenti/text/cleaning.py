@@ -16,6 +16,7 @@ NORMALISATION = 2
 CHINESE = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]+")
 NOT_A_LETTER = re.compile(r"[\W_]+")
 
+_COMMON_MARKS = [(mark, unicodedata.normalize("NFKC", mark)) for mark in "，！？（）：；～…"]
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s[^<>\u4e00-\u9fff]*|\s[^<>=]*=[^<>]*)?/?>")
 # Crawlers write line breaks as a backslash and a letter. Lone surrogates cannot be encoded.
 _SPACE = re.compile(r"\\[nrt]|[\x00-\x1f\x7f\ud800-\udfff]")
@@ -87,8 +88,12 @@ def _normalise(text: str, strip_html: bool, lower: bool, version: int) -> str:
     if strip_html and ("<" in text or "&" in text):
         text = html.unescape(_TAG.sub(" ", text))
     # Folding the common marks first lets most reviews pass Unicode's quick check.
-    text = text.replace("，", ",").replace("！", "!").replace("？", "?")
-    text = _INVISIBLE.sub("", _SPACE.sub(" ", unicodedata.normalize("NFKC", text)))
+    for wide, narrow in _COMMON_MARKS:
+        if wide in text:
+            text = text.replace(wide, narrow)
+    text = unicodedata.normalize("NFKC", text)
+    if not text.isprintable() or "\\" in text or "\ufe0f" in text:
+        text = _INVISIBLE.sub("", _SPACE.sub(" ", text))
     text = " ".join((text.lower() if lower else text).split())
     if version == 1 or not CHINESE.search(text):
         return text

@@ -91,7 +91,10 @@ class Tokenizer:
 
     def tokens(self, words: Iterable[str]) -> list[str]:
         """The tokens for a segmented text: rare words are spelled out, and the filters are applied."""
-        return list(chain.from_iterable(map(self._tokens_of_word.__getitem__, words)))
+        tokens: list[str] = []
+        for of_word in map(self._tokens_of_word.__getitem__, words):
+            tokens += of_word
+        return tokens
 
     def with_common_words(self, segmented: Iterable[Sequence[str]]) -> "Tokenizer":
         """A subword tokenizer, which keeps whole only the words that five of these segmented texts have."""

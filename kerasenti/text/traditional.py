@@ -6,29 +6,33 @@ from functools import cache
 
 from kerasenti import recipes
 
-_DATA = recipes.load("cleaning")["traditional"]
-_ZHU = f"(?<![{_DATA['zhu_after']}])著(?![{_DATA['zhu_before']}])"
-_ZHE_IN_TRADITIONAL = re.compile(_ZHU)
-_ZHE_IN_ANY_TEXT = re.compile(f"(?<=[{_DATA['zhe_after']}]){_ZHU}|{_ZHU}(?=[{_DATA['zhe_before']}])")
+_VARIANTS = [(re.compile(old), new) for old, new in recipes.load("cleaning")["variants"].items()]
+_MAY_HAVE_VARIANT = re.compile(f"[{recipes.load('cleaning')['variant_characters']}]")
 
 
 def simplify(text: str) -> str:
     """The text in Simplified characters.
 
-    OpenCC's table for Taiwan would also turn the Simplified 显著 into 显着 and 什么 into 什幺. So this
-    uses its general table, and then converts the few regional spellings that reviews use.
+    OpenCC's phrases can damage Simplified text (说明覆盖 becomes 说明复盖), so it only gets a text that has a
+    Traditional character. Its table for Taiwan would turn 显著 into 显着 and 什么 into 什幺, so this uses the
+    general table, and then converts the few regional spellings that reviews use.
     """
-    simplified = _opencc()(text)
-    if "著" in simplified:
-        zhe = _ZHE_IN_ANY_TEXT if simplified == text else _ZHE_IN_TRADITIONAL
-        simplified = zhe.sub("着", simplified)
-    for variant, standard in _DATA["variants"].items():
-        simplified = simplified.replace(variant, standard)
-    return simplified
+    convert, traditional_character = _opencc()
+    if traditional_character.search(text):
+        text = convert(text)
+    if _MAY_HAVE_VARIANT.search(text):
+        for variant, standard in _VARIANTS:
+            text = variant.sub(standard, text)
+    return text
 
 
 @cache
-def _opencc() -> Callable[[str], str]:
+def _opencc() -> tuple[Callable[[str], str], re.Pattern[str]]:
+    """OpenCC's conversion, and a pattern for the characters that it changes even when they stand alone."""
     from opencc import OpenCC
 
-    return OpenCC("t2s").convert
+    convert = OpenCC("t2s").convert
+    characters = list(map(chr, range(0x3400, 0xA000)))
+    simplified = convert(" ".join(characters)).split(" ")
+    traditional = "".join(old for old, new in zip(characters, simplified, strict=True) if old != new)
+    return convert, re.compile(f"[{traditional}]")
