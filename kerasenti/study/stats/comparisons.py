@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import comb
 
 import numpy as np
@@ -16,6 +17,8 @@ ALPHA = 0.05
 
 # Variance depends on the score, so it is pooled only over configurations that score within 3 points.
 _ALIKE_SCORES = 0.03
+# More than this adds time, and hardly any power.
+_MOST_POOLED = 20
 
 
 class MissingRunsError(KerasentiError):
@@ -43,7 +46,7 @@ def difference(scores: StudyScores, first: Side, second: Side | float, alpha: fl
     test_rows = len(scores.by_fold(first.number)[1][0].rows)
     if scores.study["protocol"] == "5x2":
         return significance.five_by_two_f(ours - theirs, test_rows, alpha)
-    alike = list(_alike(scores, first, second)) if isinstance(second, Side) else []
+    alike = list(islice(_alike(scores, first, second), _MOST_POOLED)) if isinstance(second, Side) else []
     return significance.corrected_t(ours, theirs, test_rows, alpha, alike)
 
 

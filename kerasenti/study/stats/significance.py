@@ -9,8 +9,6 @@ from scipy import special
 from kerasenti.plotting.messages import N_
 from kerasenti.study.stats.intervals import t_half_width
 
-# The level of the F-test that finds a pair of configurations too noisy to share the others' variance.
-_UNEQUAL_VARIANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -46,28 +44,43 @@ def corrected_t(
         test_rows: Of one fold. Folds that agree exactly still get a standard deviation of half a row.
         alike: The scores of similar configurations on the same folds, to pool the variance over.
     """
-    variance, degrees = _pooled_variance(np.array([first, second, *alike]))
+    variance, degrees = _pooled_variance(np.array([first, second, *alike]), alpha)
     variance = max(variance, (0.5 / test_rows) ** 2) * fold_correction(len(first))
     return t_test(float(np.mean(first - second)), variance, degrees, alpha, N_("corrected resampled t-test"))
 
 
-def _pooled_variance(scores: np.ndarray) -> tuple[float, int]:
+def _pooled_variance(scores: np.ndarray, alpha: float) -> tuple[float, int]:
     """The variance over folds (columns) of the first row minus the second, and its degrees of freedom.
 
-    It is pooled over all the rows, as in a two-way analysis of variance. Two guards allow for unequal
-    variances: it is never below the pair's own, and a pair that is noisier than the rest is not pooled.
+    It is pooled over the rows, as in a two-way analysis of variance. Three guards allow for unequal
+    variances. Another row that is noisier than the rest is left out. A pair that is noisier than the rest
+    keeps its own variance. And the result is never below the pair's own variance.
     """
-    configurations, folds = scores.shape
-    own, own_degrees = float(np.var(scores[0] - scores[1], ddof=1)), folds - 1
-    if configurations == 2:
-        return own, own_degrees
-    degrees = (configurations - 1) * own_degrees
-    residuals = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
-    pooled = 2 * float(np.sum(residuals**2)) / degrees
-    rest = (pooled * degrees - own * own_degrees) / (degrees - own_degrees)
-    if own > rest * special.fdtri(own_degrees, degrees - own_degrees, 1 - _UNEQUAL_VARIANCE):
-        return own, own_degrees
-    return max(own, pooled), degrees
+    own_degrees = scores.shape[1] - 1
+    own = float(np.var(scores[0] - scores[1], ddof=1))
+    while len(scores) > 2:
+        total, degrees = _residual_squares(scores), (len(scores) - 1) * own_degrees
+        others = min((np.delete(scores, row, 0) for row in range(2, len(scores))), key=_residual_squares)
+        if _is_noisier(total - _residual_squares(others), own_degrees, total, degrees, alpha / len(scores)):
+            scores = others
+        elif _is_noisier(own * own_degrees / 2, own_degrees, total, degrees, alpha):
+            break
+        else:
+            return max(own, 2 * total / degrees), degrees
+    return own, own_degrees
+
+
+def _residual_squares(scores: np.ndarray) -> float:
+    """The sum of squares that is left when each row's and each column's mean has been taken out."""
+    centred = scores - scores.mean(axis=0)
+    return float(np.sum((centred - centred.mean(axis=1, keepdims=True)) ** 2))
+
+
+def _is_noisier(part: float, part_degrees: int, total: float, degrees: int, alpha: float) -> bool:
+    """The F-test of whether one part of a sum of squares has a larger variance than the rest."""
+    rest_degrees = degrees - part_degrees
+    critical = special.fdtri(part_degrees, rest_degrees, 1 - alpha)
+    return bool(part / part_degrees > critical * (total - part) / rest_degrees)
 
 
 def five_by_two_f(differences: np.ndarray, test_rows: int, alpha: float) -> Difference:
