@@ -1,11 +1,12 @@
-"""Corpora in, tables out: the catalogue, the one reader for users' files, and the writer."""
+"""A corpus, its classes, the catalogue, and the choice of columns and labels in users' files."""
 
 from kerasenti.datasets.classes import Classes, class_order
 from kerasenti.datasets.corpus import Corpus
-from kerasenti.datasets.labels import normalise_labels
-from kerasenti.datasets.limits import MAX_CLASSES, MAX_TEXT_LENGTH
-from kerasenti.datasets.loading import load_corpus
-from kerasenti.datasets.table import Table, open_table
+from kerasenti.datasets.labels import MAX_CLASSES, normalise_labels
+from kerasenti.datasets.loading import load_corpora, load_corpus
+from kerasenti.datasets.reading import open_table
+from kerasenti.tables.limits import MAX_TEXT_LENGTH
+from kerasenti.tables.table import Table
 from kerasenti.tables.writing import write_table
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Corpus",
     "Table",
     "class_order",
+    "load_corpora",
     "load_corpus",
     "normalise_labels",
     "open_table",

@@ -3,26 +3,27 @@
 import hashlib
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from kerasenti import recipes
+from kerasenti.datasets.downloading import download
 from kerasenti.support import paths
 from kerasenti.support.errors import KerasentiError, unknown
 from kerasenti.support.files import explaining, replacing
 
 DEFAULT_MIRROR = "https://raw.githubusercontent.com"
-_TIMEOUT = (4, 30)  # Seconds to connect, and to wait for more bytes.
 
 
 @dataclass(frozen=True)
 class File:
-    """A published file: its path under a mirror, and its SHA-256 or else its git blob id."""
+    """A published file: its path under a mirror, its SHA-256 or git blob id, and its part of a split."""
 
     path: str
     sha256: str = ""
     blob: str = ""
+    part: str = ""
 
     @property
     def name(self) -> str:
@@ -44,7 +45,7 @@ class File:
 
 @dataclass(frozen=True)
 class Entry:
-    """An item of the catalogue. `kind` is "corpus", "lexicon" or "stopwords"."""
+    """An item of the catalogue. recipes/catalogue.toml explains the fields."""
 
     name: str
     kind: str
@@ -55,6 +56,10 @@ class Entry:
     base: str = ""
     package: str = ""
     balanced: bool = False
+    licence: str = "unknown"
+    stars: bool = False
+    by_aspect: bool = False
+    class_names: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 def entries() -> dict[str, Entry]:
@@ -105,20 +110,14 @@ def _download(entry: Entry, file: File, target: Path) -> None:
     address = f"{mirror.rstrip('/')}/{file.path}"
     try:
         if mirror.lower().startswith(("http://", "https://")):
-            import pooch
-
-            pooch.HTTPDownloader(timeout=_TIMEOUT)(address, str(target), None)
+            download(address, target)
         else:
             shutil.copyfile(Path(address).expanduser(), target)
         if file.matches(target):
             return
         cause = "its checksum is wrong"
-    except OSError as error:  # Which the errors of requests are too.
-        response = getattr(error, "response", None)
-        if response is not None:
-            cause = f"the server answered {response.status_code}"
-        else:
-            cause = error.strerror or "the connection failed or broke off"
+    except OSError as error:
+        cause = error.strerror or str(error)
     raise KerasentiError(
         f"Cannot get {address}: {cause}. Download {DEFAULT_MIRROR}/{file.path} another way and save it as "
         f"{(paths.CORPORA / entry.name / file.name).absolute()}, or set KERASENTI_MIRROR to a folder or URL."

@@ -1,34 +1,43 @@
 """Choosing the text and label columns, or refusing to guess."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from statistics import mean
 
-from kerasenti.datasets import names
-from kerasenti.datasets.label_words import is_missing, is_polarity_word
-from kerasenti.datasets.limits import MAX_CLASSES
+from kerasenti.datasets.column_names import is_never_text, name_key, role
+from kerasenti.datasets.label_words import is_missing, is_polarity_word, is_value, label_key, number_in
+from kerasenti.datasets.labels import MAX_CLASSES
 from kerasenti.support.errors import KerasentiError
-from kerasenti.tables.headers import SAMPLE_ROWS, column, filled, mostly_values
+from kerasenti.tables.headers import SAMPLE_ROWS, column, filled, mostly
 
-# Ids, links, dates and times.
-_NOT_PROSE = re.compile(r"[!-~]*[\d/@_][!-~]*|[\d\s:/.年月日时分秒T+-]+")
+# Ids and links; dates and times; JSON.
+_NOT_PROSE = re.compile(
+    r"""(?=.*[\d/@_])[!-~]+|[\d\s:/.年月日时分秒T+-]+|\[\]|\{\}|(\[?\{|\[)["'].*""", re.DOTALL
+)
+_SENTENCE_MARK = re.compile("[，。！？!?,]")
+_SHORTEST_PROSE = 5
+_MOST_LISTED = 12
 
 
 def listed(header: Sequence[str], indices: Sequence[int]) -> str:
     """Columns as a message names them."""
-    return ", ".join(repr(header[index].strip() or f"column{index + 1}") for index in indices)
+    names = [repr(header[index].strip()[:60] or f"column{index + 1}") for index in indices[:_MOST_LISTED]]
+    if len(indices) > _MOST_LISTED:
+        names.append(f"and {len(indices) - _MOST_LISTED:,} more")
+    return ", ".join(names)
 
 
 def given_column(header: list[str], wanted: str, option: str, name: str) -> int:
     """The column that the user named, or numbered from 1."""
     found = [index for index, cell in enumerate(header) if cell.strip() == wanted.strip()] or [
-        index for index, cell in enumerate(header) if names.key(cell) == names.key(wanted)
+        index for index, cell in enumerate(header) if name_key(cell) == name_key(wanted)
     ]
     if len(found) > 1:
-        numbers = " or ".join(str(index + 1) for index in found)
+        numbers = " or ".join(str(index + 1) for index in found[:_MOST_LISTED])
         raise KerasentiError(f"{name} has several columns named {wanted!r}. Give {option} as {numbers}.")
     if found:
         return found[0]
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(header):
+    if wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(header):
         return int(wanted) - 1
     raise KerasentiError(
         f"{name} has no column {wanted!r}. Give {option} as one of "
@@ -36,7 +45,8 @@ def given_column(header: list[str], wanted: str, option: str, name: str) -> int:
     )
 
 
-def _only(header: list[str], found: list[int], what: str, name: str) -> int:
+def only_column(header: list[str], found: list[int], what: str, name: str) -> int:
+    """The one candidate for the "text" or "label" column. None, or several, is an error."""
     if len(found) == 1:
         return found[0]
     if found:
@@ -49,66 +59,96 @@ def _only(header: list[str], found: list[int], what: str, name: str) -> int:
     )
 
 
-def text_column(header: list[str], rows: Sequence[list[str]], name: str) -> int:
-    """The column with a text's name or, failing that, with much the most prose."""
-    if len(header) == 1 and names.role(header[0]) not in ("label", "rating"):
-        return 0
+def text_candidates(header: list[str], rows: Sequence[list[str]]) -> list[int]:
+    """The columns with a text's name or, failing that, with much the most prose."""
     columns = [filled(column(rows, index)) for index in range(len(header))]
-    named = [index for index, cell in enumerate(header) if names.role(cell) == "text"]
-    # A count of comments may be headed "comments" too.
-    if found := [index for index in named if columns[index] and not mostly_values(columns[index])]:
-        return _only(header, found, "text", name)
-    sizes = {
-        index: sum(len(cell) for cell in set(cells) if not _NOT_PROSE.fullmatch(cell[:200]))
-        for index, cells in enumerate(columns)
-        if not mostly_values(cells) and names.role(header[index]) not in ("label", "rating")
-    }
-    found = [index for index, size in sizes.items() if 3 * size > max(sizes.values())]
-    if any(not columns[index] for index in named):  # The texts are missing: no other column stands in.
-        found = []
-    either = [index for index in found if names.role(header[index]) == "either"]
-    return _only(header, either or found or named, "text", name)
-
-
-def label_column(header: list[str], rows: Sequence[list[str]], text: int, headed: bool, name: str) -> int:
-    """The column with a label's name or, failing that, the one that can only be labels."""
-    # A named column counts even if its first labels come late in the file.
-    values = {
-        index: _labels(column(rows if names.role(cell) else rows[:SAMPLE_ROWS], index))
-        for index, cell in enumerate(header)
-        if index != text
-    }
-    others = [index for index in values if values[index]]
-    words = [index for index in others if all(map(is_polarity_word, set(values[index])))]
-    if not headed:
-        few = [
-            index for index in others if len(set(values[index])) <= min(MAX_CLASSES, len(values[index]) - 1)
-        ]
-        return _only(header, few or words or [i for i in others if len(rows) <= 2], "label", name)
+    # A count of comments, or a list of them, may be headed "comments" too.
     named = [
         index
-        for index in others
-        if names.role(header[index]) in ("label", "rating")
-        or (names.role(header[index]) == "either" and mostly_values(values[index]))
+        for index, cell in enumerate(header)
+        if role(cell) == "text" and not (len(header) > 1 and mostly(_is_count_or_list, columns[index]))
     ]
-    # Numbers under an unfamiliar name could be counts of likes, so they are never taken unasked.
-    found = (
-        [index for index in named if names.key(header[index]) == "label"]
-        or [index for index in named if mostly_values(values[index])]
-        or sorted({*named, *words})
-    )
-    return _only(header, found, "label", name)
+    if found := [index for index in named if columns[index] and not mostly(is_value, columns[index])]:
+        return _least_nested(header, found)
+    if len(header) == 1:
+        holds_labels = role(header[0]) in ("label", "rating")
+        return [] if not named and (holds_labels or mostly(_is_id_or_number, columns[0])) else [0]
+    if any(not columns[index] for index in named):  # The texts are missing: no other column stands in.
+        return named
+    sizes = {
+        index: sum(map(len, prose))
+        for index, cells in enumerate(columns)
+        if (prose := _prose(header[index], cells))
+    }
+    most = max(sizes.values(), default=0)
+    found = [index for index, size in sizes.items() if 3 * size > most]
+    return [index for index in found if role(header[index]) == "either"] or found or named
 
 
-def _labels(cells: list[str]) -> list[str]:
+def _is_count_or_list(cell: str) -> bool:
+    return cell.isdecimal() or cell == "[]" or cell.startswith(('[{"', '["'))
+
+
+def _is_id_or_number(cell: str) -> bool:
+    return bool(_NOT_PROSE.fullmatch(cell[:200]))
+
+
+def _prose(name: str, cells: list[str]) -> list[str]:
+    """The distinct cells of a column that could hold reviews. Of any other column, none."""
+    if role(name) in ("label", "rating") or is_never_text(name) or mostly(is_value, cells):
+        return []
+    prose = [cell for cell in set(cells) if not _is_id_or_number(cell)]
+    if not prose or role(name) or mean(map(len, prose)) >= _SHORTEST_PROSE:
+        return prose
+    # Short cells are names or categories, unless some read as opinions.
+    return prose if any(_SENTENCE_MARK.search(cell) or is_polarity_word(cell[-2:]) for cell in prose) else []
+
+
+def _least_nested(header: list[str], found: list[int]) -> list[int]:
+    """A row's own `text` comes before that of something inside it, such as `reply.text`."""
+    depth = min((header[index].count(".") for index in found), default=0)
+    return [index for index in found if header[index].count(".") == depth]
+
+
+def label_candidates(
+    header: list[str], rows: Sequence[list[str]], text: int, headed: bool, explained: Collection[str]
+) -> list[int]:
+    """The columns with a label's name or, failing that, those that can only be labels.
+
+    `explained` has the `label_key` of each label that the user gave a meaning.
+    """
+    labels = {}
+    for index, cell in enumerate(header):
+        # A named column counts even if its first labels come late in the file.
+        if index != text and (cells := _present(column(rows if role(cell) else rows[:SAMPLE_ROWS], index))):
+            labels[index] = cells
+
+    def is_word(cell: str) -> bool:
+        return is_polarity_word(cell) or (number_in(cell) is None and label_key(cell) in explained)
+
+    words = [index for index, cells in labels.items() if all(map(is_word, set(cells)))]
+    if headed:
+        named = [
+            index
+            for index, cells in labels.items()
+            if role(header[index]) in ("label", "rating")
+            or (role(header[index]) == "either" and mostly(is_value, cells))
+        ]
+        # Numbers under an unfamiliar name could be counts of likes, so they are never taken unasked.
+        found = _least_nested(
+            header,
+            [index for index in named if name_key(header[index]) == "label"]
+            or [index for index in named if mostly(is_value, labels[index])]
+            or sorted({*named, *words}),
+        )
+    else:
+        few = [i for i, cells in labels.items() if len(set(cells)) <= min(MAX_CLASSES, len(cells) - 1)]
+        values = [index for index in few if mostly(is_value, labels[index])]
+        found = values or words or few or (list(labels) if len(rows) <= 2 else [])
+    # A column that is the same in every row, such as a product's mean rating, gives way to one that varies.
+    return [index for index in found if len(set(labels[index])) > 1] or found
+
+
+def _present(cells: list[str]) -> list[str]:
     missing = set(filter(is_missing, set(cells)))
     return [cell for cell in cells if cell not in missing]
-
-
-def check_apart(header: list[str], text: int, label: int, name: str) -> None:
-    """Refuse one column as both the text and the label."""
-    if text == label:
-        raise KerasentiError(
-            f"{name}: {listed(header, [text])} cannot be both the text and the label. "
-            "Give --text-column and --label-column two different columns."
-        )

@@ -1,22 +1,39 @@
-"""A corpus in memory, and the dropping of repeats."""
+"""A corpus in memory, and the dropping of rows."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from math import ceil
+from typing import TypeVar
 
 from kerasenti.support.errors import KerasentiError
+from kerasenti.text.repeats import repeat_key
+
+_T = TypeVar("_T")
+
+_PREVIEW_ROWS = 5
+_PREVIEW_CHARACTERS = 100
 
 
 @dataclass
 class Corpus:
-    """Texts with their labels, and an account of how they were read.
+    """Texts with their labels, and an account of how they were read. `load_corpus` makes one from a file.
 
-    Attributes:
-        labels: One per text, or empty if the corpus was read without labels.
+    Args:
+        name: For messages and reports.
+        texts: The reviews.
+        labels: One per text, or none if the corpus has no labels.
         columns: The source's other columns, row by row.
         split: "train", "dev" or "test" per row, if the corpus comes split.
         dropped: How many rows were left out, by reason.
         notes: One-line statements for the user, such as the columns used.
+        credit: Whose data this is.
+        rows: Each row's number among the source's data rows, from 1, before any was dropped or sampled.
+
+    Example:
+        >>> corpus = Corpus("mine", ["很好", "太差", "还行"], ["好评", "差评", "好评"])
+        >>> corpus.subset([2, 0]).rows
+        [3, 1]
     """
 
     name: str
@@ -37,28 +54,41 @@ class Corpus:
         return len(self.texts)
 
     def _repr_html_(self) -> str:
-        from kerasenti.study.report.notebook import corpus_html
+        from kerasenti.plotting.pages import render
+        from kerasenti.plotting.sections import Section
 
-        return corpus_html(self)
+        shown = self.preview()
+        labels = list(map(str, shown.labels)) or [""] * len(shown)
+        table = [["Label", "Text"], *map(list, zip(labels, shown.texts, strict=True))]
+        note = " ".join([*self.account(), self.credit])
+        return render("sections.html", sections=[Section("", "", table=table, table_note=note)])
+
+    def preview(self) -> "Corpus":
+        """A few rows, with long texts cut short. They come from all through, as many files are sorted."""
+        shown = self.subset(range(0, len(self), max(1, ceil(len(self) / _PREVIEW_ROWS))))
+        shown.texts = [
+            text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
+            for text in map(str, shown.texts)
+        ]
+        return shown
 
     def part(self, name: str) -> "Corpus":
-        """The rows of the "train", "dev" or "test" part, or every row if the corpus has no such part."""
-        rows = [row for row, part in enumerate(self.split or []) if part == name]
-        return self.subset(rows) if rows else self
+        """The rows of the "train", "dev" or "test" part. A corpus that is not split is returned whole."""
+        if not self.split:
+            return self
+        return self.subset([row for row, part in enumerate(self.split) if part == name])
 
     def training_part(self) -> "Corpus":
-        """The rows to train on: all, or of a split corpus its train part, or else its dev part."""
+        """The rows to train on: all or, of a split corpus, its train part or else its dev part."""
         return self._first_part(("train", "dev"), "train on")
 
     def test_part(self) -> "Corpus":
-        """The rows to score: all, or of a split corpus its test part, or else its dev part."""
+        """The rows to score: all or, of a split corpus, its test part or else its dev part."""
         return self._first_part(("test", "dev"), "score")
 
     def _first_part(self, names: Sequence[str], purpose: str) -> "Corpus":
-        if not self.split:
-            return self
         for name in names:
-            if name in self.split:
+            if not self.split or name in self.split:
                 return self.part(name)
         raise KerasentiError(
             f"{self.name} has no {' or '.join(names)} part to {purpose}. Add one, or name a single file."
@@ -66,26 +96,28 @@ class Corpus:
 
     def account(self) -> list[str]:
         """Lines that tell the user what was read, and what was left out."""
-        classes = ", ".join(f"{count:,} {label}" for label, count in sorted(Counter(self.labels).items()))
-        dropped = ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.items())
-        first = f"{self.name}: {len(self):,} rows" + f" ({classes})" * bool(classes)
-        return [first + f"; dropped {dropped}" * bool(dropped) + ".", *self.notes]
+        summary = f"{self.name}: {len(self):,} rows"
+        if counts := sorted(Counter(self.labels).items()):
+            summary += f" ({', '.join(f'{count:,} {label}' for label, count in counts)})"
+        if self.dropped:
+            summary += f"; dropped {', '.join(f'{count:,} {why}' for why, count in self.dropped.items())}"
+        return [f"{summary}.", *self.notes]
 
     def subset(self, rows: Sequence[int]) -> "Corpus":
-        """A corpus of these rows, in this order."""
+        """A corpus of the rows at these indices, from 0, in this order."""
 
-        def take(values: list[str]) -> list[str]:
-            return [values[row] for row in rows] if values else []
+        def take(values: list[_T]) -> list[_T]:
+            return [values[row] for row in rows] if len(values) else []
 
         return replace(
             self,
-            texts=[self.texts[row] for row in rows],
+            texts=take(self.texts),
             labels=take(self.labels),
             columns={name: take(values) for name, values in self.columns.items()},
             split=None if self.split is None else take(self.split),
             dropped=dict(self.dropped),
             notes=list(self.notes),
-            rows=[self.rows[row] for row in rows],
+            rows=take(self.rows),
         )
 
 
@@ -99,11 +131,11 @@ def without(corpus: Corpus, reasons: Sequence[str]) -> Corpus:
 
 
 def without_repeats(corpus: Corpus) -> Corpus:
-    """Keep the first of each repeated text, or none if its labels disagree.
+    """Keep the first of each repeated text, or none if its labels disagree. See `text.repeats`.
 
     A split corpus is treated part by part, and its test part stays as published.
     """
-    keys = list(zip(corpus.split or [""] * len(corpus), corpus.texts, strict=True))
+    keys = list(zip(corpus.split or [""] * len(corpus), map(repeat_key, corpus.texts), strict=True))
     labels = corpus.labels or [""] * len(corpus)
     first: dict[tuple[str, str], int] = {}
     conflicts = {key for row, key in enumerate(keys) if labels[first.setdefault(key, row)] != labels[row]}
@@ -119,14 +151,16 @@ def without_repeats(corpus: Corpus) -> Corpus:
 
 
 def joined(name: str, parts: Sequence[Corpus]) -> Corpus:
-    """The rows of all parts. A column that a part lacks is empty in its rows."""
+    """The rows of all parts, with their numbers. A column that a part lacks is empty in its rows."""
     whole = Corpus(name, [], [], {column: [] for part in parts for column in part.columns})
     for part in parts:
         whole.texts += part.texts
         whole.labels += part.labels
+        whole.rows += part.rows
         for column, values in whole.columns.items():
             values += part.columns.get(column, [""] * len(part))
     whole.split = [name for part in parts for name in part.split or []] or None
     whole.dropped = dict(sum((Counter(part.dropped) for part in parts), Counter()))
     whole.notes = list(dict.fromkeys(note for part in parts for note in part.notes))
+    whole.credit = "; ".join(dict.fromkeys(part.credit for part in parts if part.credit))
     return whole

@@ -1,140 +1,119 @@
 """Corpora that are many files: a folder or archive, with a folder or file per class or per split."""
 
 import io
-import tarfile
-import zipfile
-import zlib
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
-from kerasenti.datasets.corpus import Corpus, joined
-from kerasenti.datasets.label_words import is_polarity_word, is_value
-from kerasenti.datasets.limits import MAX_TEXT_LENGTH, too_long
-from kerasenti.datasets.reading import Reader
-from kerasenti.datasets.table import JSON_SUFFIXES
+from kerasenti.datasets.corpus import Corpus
+from kerasenti.datasets.file_names import SPLITS, class_in_name, split_in_name
+from kerasenti.datasets.label_words import is_polarity_word, is_value, label_key
+from kerasenti.datasets.reading import FileRows, Reader
 from kerasenti.support.errors import KerasentiError
-from kerasenti.support.files import as_typed, encoding_of, explaining
+from kerasenti.tables.archives import folder_contents
 from kerasenti.tables.decoding import check_damage, damage_notes, decode
+from kerasenti.tables.limits import MAX_TEXT_LENGTH, too_long
+from kerasenti.tables.table import TABLE_SUFFIXES
 
-_TABLES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES)
-_SPLITS = {
-    **dict.fromkeys(["train", "training", "训练", "训练集"], "train"),
-    **dict.fromkeys(["dev", "val", "valid", "validation", "验证", "验证集"], "dev"),
-    **dict.fromkeys(["test", "testing", "测试", "测试集"], "test"),
-}
+_Files = dict[PurePosixPath, bytes]
+
+_LIST_SUFFIXES = (".txt", ".pos", ".neg")
 _NO_CLASS = {"unsup", "unlabelled", "unlabeled"}
-_LITTER = (".", "~$", "__macosx", "thumbs.db", "desktop.ini")
 
 
-def is_folder(path: Path) -> bool:
-    """Whether this is a folder, or an archive of one."""
-    return path.is_dir() or path.name.lower().endswith(
-        (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-    )
-
-
-def read_folder(path: Path, reader: Reader) -> Corpus:
+def read_folder(path: Path, reader: Reader) -> list[FileRows]:
     """Every text in a folder or archive, labelled by its folder, its file's name or its own column."""
-    files = _unwrapped(_contents(path))
-    has_class_folders = any(set(map(str.lower, file.parent.parts)) - _SPLITS.keys() for file in files)
-    parts: list[tuple[str | None, Corpus]] = []
-    documents: dict[tuple[str | None, str], list[str]] = defaultdict(list)
-    skipped = []
+    files = _unwrapped(folder_contents(path, (*TABLE_SUFFIXES, *_LIST_SUFFIXES, "")))
+    has_class_folders = any(map(_class_folder, files))
+    documents, tables, skipped = {}, {}, []
     for file, data in files.items():
-        name, suffix = f"{path}/{file}", file.suffix.lower()
-        folders = [part for part in file.parent.parts if part.lower() not in _SPLITS]
-        splits = [_SPLITS[part.lower()] for part in file.parent.parts if part.lower() in _SPLITS]
-        if folders and suffix in (".txt", "") and file.stem.lower() not in _SPLITS:
-            text = decode(data, name, reader.encoding)
-            if len(text.strip()) > MAX_TEXT_LENGTH:
-                raise too_long(name)
-            documents[splits[0] if splits else None, folders[0]].append(text)
-        elif data.strip() and (suffix in _TABLES or (suffix == ".txt" and _is_list(file, has_class_folders))):
-            label = folders[0] if folders else file.stem if is_value(file.stem) else None
-            split = splits[0] if splits else _SPLITS.get(file.stem.lower())
-            parts.append((split, reader.read(io.BytesIO(data), name, label)))
+        if _class_folder(file) and file.suffix.lower() in (".txt", "") and file.stem.lower() not in SPLITS:
+            documents[file] = data
+        elif data.strip() and _is_table(file, has_class_folders):
+            tables[file] = data
         else:
             skipped.append(str(file))
 
-    everything = "".join(text for texts in documents.values() for text in texts)
-    check_damage(everything, str(path), reader.encoding)
-    notes = ["Each file is one text, and its folder is its class.", *damage_notes(everything.count("\ufffd"))]
-    for (split, folder), texts in documents.items():
-        labels = ["" if folder.lower() in _NO_CLASS else folder] * len(texts) if reader.labelled else []
-        parts.append((split, Corpus(folder, texts, labels, notes=notes)))
+    # One name such as test_drive.csv makes no split. Names of different parts do.
+    split_by_names = len(set(map(split_in_name, tables)) - {None}) > 1
+    parts = []
+    for file, data in tables.items():
+        split = _split_folder(file) or SPLITS.get(file.stem.lower())
+        rows = reader.read(io.BytesIO(data), f"{path}/{file}", _file_class(file, reader))
+        parts.append((split or (split_in_name(file) if split_by_names else None), rows))
+    parts += _read_documents(path, documents, reader)
     if not parts:
         raise KerasentiError(f"{path} holds no texts. Give it a folder of .txt files per class, or tables.")
     if any(split for split, _ in parts):
-        for split, part in parts:
+        for split, rows in parts:
             if split is None:
                 raise KerasentiError(
-                    f"{part.name} is in no part of the split. Move it to train, dev or test."
+                    f"{rows.corpus.name} is in no part of the split. Move it to train, dev or test."
                 )
-            part.split = [split] * len(part)
-    corpus = joined(str(path), [part for _, part in parts])
+            rows.corpus.split = [split] * len(rows.corpus)
     if skipped:
-        corpus.notes.append(f"Files not read: {len(skipped):,}, such as {', '.join(skipped[:3])}.")
-    return corpus
+        parts[-1][1].corpus.notes.append(
+            f"Files not read: {len(skipped):,}, such as {', '.join(skipped[:3])}."
+        )
+    return [rows for _, rows in parts]
 
 
-def _is_list(file: PurePosixPath, has_class_folders: bool) -> bool:
-    """Whether a .txt file outside the class folders holds texts, and not remarks on them."""
+def _read_documents(path: Path, files: _Files, reader: Reader) -> list[tuple[str | None, FileRows]]:
+    """Files that are one text each, grouped by their part of the split and their class folder."""
+    groups: dict[tuple[str | None, str], list[str]] = defaultdict(list)
+    for file, data in files.items():
+        text = decode(data, f"{path}/{file}", reader.encoding)
+        if len(text.strip()) > MAX_TEXT_LENGTH:
+            raise too_long(f"{path}/{file}")
+        groups[_split_folder(file), _class_folder(file)].append(text)
+    everything = "".join(text for texts in groups.values() for text in texts)
+    check_damage(everything, str(path), reader.encoding)
+    notes = ["Each file is one text, and its folder is its class.", *damage_notes(everything.count("\ufffd"))]
+    parts = []
+    for (split, folder), texts in groups.items():
+        label = "" if folder.lower() in _NO_CLASS else folder
+        labels = [] if reader.labelled is False else [label] * len(texts)
+        parts.append((split, FileRows(Corpus(folder, texts, labels, notes=list(notes)))))
+    return parts
+
+
+def _class_folder(file: PurePosixPath) -> str:
+    return next((folder for folder in file.parent.parts if folder.lower() not in SPLITS), "")
+
+
+def _split_folder(file: PurePosixPath) -> str | None:
+    return next((SPLITS[folder.lower()] for folder in file.parent.parts if folder.lower() in SPLITS), None)
+
+
+def _file_class(file: PurePosixPath, reader: Reader) -> str | None:
+    """The class of a table's rows, if they have no labels of their own."""
+    folder = _class_folder(file)
+    if is_polarity_word(folder) or label_key(folder) in reader.meanings:
+        return folder
+    if label_key(file.stem) in reader.meanings:
+        return file.stem
+    return class_in_name(file) or folder or (file.stem if is_value(file.stem) else None)
+
+
+def _is_table(file: PurePosixPath, has_class_folders: bool) -> bool:
+    """Whether a file holds many texts. A .txt file beside class folders is taken for remarks on them."""
+    if file.suffix.lower() not in _LIST_SUFFIXES:
+        return file.suffix.lower() in TABLE_SUFFIXES and not file.stem.startswith("dataset_info")
     remarks = has_class_folders or file.stem.lower().startswith(("readme", "licen", "说明"))
-    return _names_part(file.stem) or not remarks
+    return _names_a_part(file.stem) or not remarks
 
 
-def _names_part(stem: str) -> bool:
-    return stem.lower() in _SPLITS or is_polarity_word(stem) or stem in ("-1", "0", "1")
+def _names_a_part(stem: str) -> bool:
+    return stem.lower() in SPLITS or is_polarity_word(stem) or stem in ("-1", "0", "1")
 
 
-def _contents(path: Path) -> dict[PurePosixPath, bytes]:
-    """Each file's bytes, by relative path. An archive is read in memory, never unpacked."""
-    try:
-        with explaining("read", path):
-            if path.is_dir():
-                return {
-                    PurePosixPath(name): file.read_bytes() if _may_hold_text(file) else b""
-                    for file in path.rglob("*")
-                    if file.is_file() and not _is_litter(name := as_typed(file.relative_to(path).as_posix()))
-                }
-            found = _zip_contents(path) if path.suffix.lower() == ".zip" else _tar_contents(path)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise KerasentiError(
-            f"{path} is damaged or has a password. Unpack it, and give the folder."
-        ) from error
-    return {PurePosixPath(name): data for name, data in found.items() if not _is_litter(name)}
-
-
-def _may_hold_text(file: Path) -> bool:
-    return file.suffix.lower() in (*_TABLES, ".txt", "")
-
-
-def _is_litter(name: str) -> bool:
-    return any(part.lower().startswith(_LITTER) for part in PurePosixPath(name).parts)
-
-
-def _tar_contents(path: Path) -> dict[str, bytes]:
-    with tarfile.open(path, encoding="utf-8", errors="replace") as archive:
-        return {item.name: file.read() for item in archive if (file := archive.extractfile(item))}
-
-
-def _zip_contents(path: Path) -> dict[str, bytes]:
-    with zipfile.ZipFile(path) as archive:  # Windows and macOS zip Chinese names without saying how.
-        unmarked = [
-            item.filename.encode("cp437") for item in archive.infolist() if not item.flag_bits & 0x800
-        ]
-    encoding = encoding_of(b"\n".join(unmarked), f"the names in {path}", "Unpack it, and give the folder.")
-    with zipfile.ZipFile(path, metadata_encoding=encoding) as archive:
-        return {item.filename: archive.read(item) for item in archive.infolist() if not item.is_dir()}
-
-
-def _unwrapped(files: dict[PurePosixPath, bytes]) -> dict[PurePosixPath, bytes]:
+def _unwrapped(files: _Files) -> _Files:
     """The files in order, without any outer folders that only wrap the corpus."""
     while len(tops := {file.parts[0] for file in files}) == 1 and all(len(file.parts) > 1 for file in files):
         top = tops.pop()
         inside = {file.relative_to(top): data for file, data in files.items()}
         loose_texts = all(len(file.parts) == 1 and file.suffix.lower() == ".txt" for file in inside)
-        if _names_part(top) or (loose_texts and not any(_names_part(file.stem) for file in inside)):
+        named = any(_names_a_part(file.stem) or class_in_name(file) or split_in_name(file) for file in inside)
+        if _names_a_part(top) or (loose_texts and not named):
             break
         files = inside
     return dict(sorted(files.items(), key=lambda item: item[0].parts))

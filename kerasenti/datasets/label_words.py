@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from kerasenti import recipes
@@ -113,7 +113,12 @@ def is_polarity_word(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     """Whether a cell is a number or a polarity, and so neither a column's name nor a review."""
-    return len(cell) < 40 and (number_in(cell) is not None or word_level(cell) is not None)
+    return len(cell) < 40 and _is_value(cell)
+
+
+@lru_cache(maxsize=4096)
+def _is_value(cell: str) -> bool:
+    return cell.isdecimal() or number_in(cell) is not None or word_level(cell) is not None
 
 
 def parse_meanings(meanings: Meanings) -> dict[str, str]:

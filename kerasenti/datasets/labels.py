@@ -15,8 +15,9 @@ from kerasenti.datasets.label_words import (
     word_level,
     written_rating,
 )
-from kerasenti.datasets.limits import MAX_CLASSES
 from kerasenti.support.errors import KerasentiError
+
+MAX_CLASSES = 100
 
 _STAR_CLASSES = {
     2: ("negative", "negative", "positive", "positive", "positive"),
@@ -225,6 +226,6 @@ def _kept_note(names: Sequence[str]) -> str:
     return f"Labels kept as classes of their own: {some(described)}.{advice}"
 
 
-def some(values: Collection[str]) -> str:
+def some(values: Collection[str], longest: int = 40) -> str:
     """The first few values, for a message."""
-    return ", ".join(value[:40] for value in list(values)[:10]) + (", ..." if len(values) > 10 else "")
+    return ", ".join(value[:longest] for value in list(values)[:10]) + (", ..." if len(values) > 10 else "")

@@ -3,21 +3,24 @@
 import random
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from kerasenti.datasets.corpus import Corpus
-from kerasenti.datasets.folders import is_folder, read_folder
+from kerasenti.datasets.corpus import Corpus, joined
+from kerasenti.datasets.folders import read_folder
 from kerasenti.datasets.reading import Reader
+from kerasenti.tables.archives import is_folder
 
 _FILE_CLASSES = {"1": "positive", "-1": "negative"}
+_NLPCC_REVIEW = re.compile(r'<review id="\d+"(?:\s+label="(\d)")?>(.*?)</review>', re.DOTALL)
 
 
 def _table(path: Path, reader: Reader) -> Corpus:
     if is_folder(path):
-        return read_folder(path, reader)
+        return replace(joined(path.name, [file.corpus for file in read_folder(path, reader)]), rows=[])
     with path.open("rb") as stream:
-        corpus = reader.read(stream, path.name)
+        corpus = reader.read(stream, path.name).corpus
     for row_number in ("column1", "index"):
         corpus.columns.pop(row_number, None)
     return corpus
@@ -51,16 +54,40 @@ def _bdci(path: Path, reader: Reader) -> Corpus:
 
 
 def _semeval(path: Path, reader: Reader) -> Corpus:
-    corpus = Corpus(path.name, [], [], {"dimension": [], "post": []})
-    for review in ElementTree.parse(path).iter("Review"):
-        for sentence in review.iter("sentence"):
-            for opinion in sentence.iter("Opinion"):
-                corpus.texts.append(sentence.findtext("text", ""))
-                corpus.labels.append(opinion.attrib["polarity"])
-                corpus.columns["dimension"].append(opinion.attrib["category"])
-                corpus.columns["post"].append(review.attrib["rid"])
-    corpus.split = ["test" if "TEST" in path.name else "train"] * len(corpus)
+    opinions = [
+        (
+            sentence.findtext("text", ""),
+            opinion.attrib["polarity"],
+            opinion.attrib["category"],
+            review.attrib["rid"],
+        )
+        for review in ElementTree.parse(path).iter("Review")
+        for sentence in review.iter("sentence")
+        for opinion in sentence.iter("Opinion")
+    ]
+    texts, labels, dimensions, posts = map(list, zip(*opinions, strict=True))
+    return Corpus(path.name, texts, labels, {"dimension": dimensions, "post": posts})
+
+
+def _asap(path: Path, reader: Reader) -> Corpus:
+    with path.open("rb") as stream:
+        corpus = reader.read(stream, path.name).corpus
+    corpus.columns["post"] = corpus.columns.pop("index")
     return corpus
+
+
+def _nlpcc(path: Path, reader: Reader) -> Corpus:
+    """Tags that look like XML, around unescaped texts. A training file's name gives its class."""
+    reviews = _NLPCC_REVIEW.findall(path.read_text(encoding="utf-8"))
+    file_label = "1" if "positive" in path.name else "0"
+    return Corpus(path.name, [text for _, text in reviews], [label or file_label for label, _ in reviews])
+
+
+def _weibo(path: Path, reader: Reader) -> Corpus:
+    """Lines of id, label and text. The text is never quoted."""
+    lines = path.read_bytes().decode("utf-8").removesuffix("\n").split("\n")
+    _, labels, texts = map(list, zip(*(line.split(",", 2) for line in lines), strict=True))
+    return Corpus(path.name, texts, labels)
 
 
 READERS: dict[str, Callable[[Path, Reader], Corpus]] = {
@@ -70,9 +97,12 @@ READERS: dict[str, Callable[[Path, Reader], Corpus]] = {
     "phones": _phones,
     "bdci": _bdci,
     "semeval": _semeval,
+    "asap": _asap,
+    "nlpcc": _nlpcc,
+    "weibo": _weibo,
 }
-ASPECT_READERS = ("bdci", "semeval")
-"""Their rows are opinions, so a text recurs once for each."""
+WITH_COLUMNS = ("tables", "phones", "bdci", "asap")
+"""The readers for which a user may choose other columns."""
 
 
 def balanced(corpus: Corpus) -> Corpus:

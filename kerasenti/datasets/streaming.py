@@ -8,10 +8,13 @@ from pathlib import Path
 
 from kerasenti.datasets import catalogue
 from kerasenti.datasets.corpus import Corpus
-from kerasenti.datasets.folders import is_folder
 from kerasenti.datasets.loading import load_corpus
-from kerasenti.datasets.table import open_table
+from kerasenti.datasets.reading import open_table
 from kerasenti.support.errors import KerasentiError
+from kerasenti.tables.archives import is_folder
+from kerasenti.text import is_empty
+from kerasenti.text.repeats import repeat_key
+from kerasenti.text.traditional import simplify
 
 # Chinese Wikipedia writes a word that differs by region as -{zh-cn:软件; zh-tw:軟體}-.
 _VARIANTS = re.compile(r"-\{(.*?)\}-")
@@ -38,13 +41,15 @@ def stream_texts(
         return _wikipedia(path) if _DUMP.search(path.name) else _table(path, text_column, encoding)
     else:
         corpus = load_corpus(os.fspath(source), text_column=text_column, encoding=encoding, labelled=False)
-    tested = set(corpus.part("test").texts) if "test" in (corpus.split or ()) and not with_test else set()
-    return (text for text in corpus.texts if text not in tested)
+    if with_test or "test" not in (corpus.split or ()):
+        return iter(corpus.texts)
+    tested = set(map(repeat_key, corpus.test_part().texts))
+    return (text for text in corpus.texts if repeat_key(text) not in tested)
 
 
 def _table(source: str | Path, text_column: str | int | None, encoding: str | None) -> Iterator[str]:
     with open_table(source, text_column=text_column, encoding=encoding) as table:
-        yield from (text for row in table.rows if (text := row[table.text_index].strip()))
+        yield from (text for row in table.rows if not is_empty(text := row[table.text_index].strip()))
 
 
 def _wikipedia(path: Path) -> Iterator[str]:
@@ -52,13 +57,11 @@ def _wikipedia(path: Path) -> Iterator[str]:
     from xml.etree.ElementTree import ParseError
 
     from gensim.corpora.wikicorpus import extract_pages, filter_wiki
-    from opencc import OpenCC
 
     def mainland(match: re.Match[str]) -> str:
         choice = _SIMPLIFIED.search(match[1])
         return choice[1] if choice else match[1].partition(";")[0].rpartition(":")[2]
 
-    simplify = OpenCC("t2s").convert
     try:
         with bz2.open(path) if path.suffix.lower() == ".bz2" else path.open("rb") as dump:
             for _, markup, _ in extract_pages(dump, filter_namespaces=("0",)):

@@ -1,80 +1,136 @@
-"""Excel workbooks, to and from rows."""
+"""Excel workbooks, to and from rows.
+
+openpyxl reads xlsx, since it streams and shows formulas and number formats. python-calamine reads xls.
+"""
 
 import datetime
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from kerasenti.support.errors import KerasentiError
-from kerasenti.tables.headers import Record, filled, named_header
+from kerasenti.tables.headers import Hints, Record, filled, named_header
+
+XLSX_MARK = b"PK\x03\x04"
+XLS_MARK = b"\xd0\xcf\x11\xe0"
 
 _MAX_ROWS = 1_048_576
 _MAX_CELL = 32_767
+_TOP_ROWS = 50
 # A workbook spells the characters that XML cannot hold as _xHHHH_.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_CELL_OR_FUNCTION = re.compile(r"=[ (+-]*([A-Za-z.]+\(|(\S+!)?\$?[A-Z]{1,3}\$?\d+\b)|=\".*\"&")
+
+
+class Formula(str):
+    """The text of a formula whose value the workbook does not hold, since Excel never opened it."""
 
 
 def workbook_records(
-    stream: IO[bytes], name: str, wanted: Sequence[str], notes: list[str]
+    stream: IO[bytes], is_xlsx: bool, name: str, hints: Hints, notes: list[str]
 ) -> Iterator[Record]:
-    """The rows of the one sheet that holds reviews."""
-    import openpyxl
-
+    """The rows of the one visible sheet that holds a table."""
     try:
-        with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        tops = {sheet.title: [row for _, row in islice(_rows(sheet), 50)] for sheet in book.worksheets}
+        sheets = _xlsx_sheets(stream) if is_xlsx else _xls_sheets(stream)
+        tops = {title: list(islice(rows, _TOP_ROWS)) for title, rows in sheets.items()}
         used = [title for title, rows in tops.items() if any(map(filled, rows))]
         tables = (
-            [title for title in used if named_header(tops[title], wanted) is not None]
+            [title for title in used if named_header(tops[title], hints) is not None]
             or [title for title in used if any(len(filled(row)) > 1 for row in tops[title])]
             or used
         )
         if len(tables) > 1:
             raise KerasentiError(
-                f"{name} has several sheets that could hold the reviews: {', '.join(tables)}. "
-                "Put them in one sheet, or save each as a file of its own."
+                f"{name} has several sheets that could hold the table: {', '.join(tables)}. "
+                "Put them in one sheet, hide the others, or save each as a file of its own."
             )
         for title in tables:
             if others := [other for other in used if other != title]:
                 notes.append(f"Read the sheet {title!r}, and not: {', '.join(others)}.")
             width = max(map(len, tops[title]))
-            for number, row in _rows(book[title]):
+            for number, row in enumerate(chain(tops[title], sheets[title]), 1):
                 yield number, row + [""] * (width - len(row))
     except KerasentiError:
         raise
-    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise.
+    except Exception as error:  # The libraries let through whatever their zip and XML readers raise.
         raise KerasentiError(
-            f"{name} is not a sound xlsx workbook ({error}). Save it again from Excel, as xlsx or CSV."
+            f"{name} is not a sound workbook, or has a password ({error}). "
+            "Save it again from Excel, as plain xlsx or CSV."
         ) from error
 
 
-def _rows(sheet: Any) -> Iterator[Record]:
-    sheet.reset_dimensions()  # Exporters often state a wrong size, which would cut the sheet short.
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        row = [_shown(cell) for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        yield number, row
+def _xls_sheets(stream: IO[bytes]) -> dict[str, Iterator[list[str]]]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    book = CalamineWorkbook.from_filelike(stream)
+    titles = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+    return {
+        title: (_trimmed(list(map(_shown, row))) for row in sheet.to_python(skip_empty_area=False))
+        for title, sheet in sheets.items()
+    }
 
 
-def _shown(cell: Any) -> str:
+def _xlsx_sheets(stream: IO[bytes]) -> dict[str, Iterator[list[str]]]:
+    import openpyxl
+
+    @cache
+    def book(stored_values: bool) -> Any:
+        with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
+            return openpyxl.load_workbook(stream, read_only=True, data_only=stored_values)
+
+    def cells(title: str, stored_values: bool, first_row: int) -> Iterator[Any]:
+        sheet = book(stored_values)[title]
+        sheet.reset_dimensions()  # Exporters often state a wrong size, which would cut the sheet short.
+        return sheet.iter_rows(min_row=first_row)
+
+    visible = [sheet.title for sheet in book(False).worksheets if sheet.sheet_state == "visible"]
+    return {title: _xlsx_rows(partial(cells, title)) for title in visible}
+
+
+def _xlsx_rows(cells: Callable[[bool, int], Iterator[Any]]) -> Iterator[list[str]]:
+    """openpyxl gives formulas or their stored values, so from the first formula on both are read."""
+    stored_rows = None
+    for number, row in enumerate(cells(False, 1), 1):
+        if stored_rows is None and any(cell.data_type == "f" for cell in row):
+            stored_rows = cells(True, number)
+        stored = row if stored_rows is None else next(stored_rows)
+        yield _trimmed(list(map(_xlsx_cell, row, stored)))
+
+
+def _xlsx_cell(typed: Any, stored: Any) -> str:
+    if typed.data_type == "f" and stored.value is None and stored.data_type != "str":
+        formula = str(getattr(typed.value, "text", typed.value))
+        # pandas also stores a text as a formula, if it starts with "=".
+        return Formula(formula) if _CELL_OR_FUNCTION.match(formula) else formula
+    if isinstance(stored.value, str):
+        return re.sub("_x(00[0-9A-Fa-f]{2}|FFF[EF])_", lambda match: chr(int(match[1], 16)), stored.value)
+    if type(stored.value) is int and set(stored.number_format) == {"0"}:
+        return str(stored.value).zfill(len(stored.number_format))
+    return _shown(stored.value)
+
+
+def _shown(value: object) -> str:
     """A cell's value as Excel shows it, but with every digit."""
-    value = cell.value
     if value is None:
         return ""
-    if isinstance(value, str):
-        return re.sub("_x(00[0-9A-Fa-f]{2}|FFF[EF])_", lambda match: chr(int(match[1], 16)), value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, int | float) and value % 1 == 0:
-        return str(int(value)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     return str(value)
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    while row and not row[-1]:
+        row.pop()
+    return row
 
 
 def write_workbook(path: Path, rows: Iterable[Sequence[str | float | None]]) -> None:

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kerasenti.datasets import names
 from kerasenti.support.errors import KerasentiError
 from kerasenti.support.files import explaining, replacing
+from kerasenti.tables.headers import distinct_names
 from kerasenti.tables.workbooks import write_workbook
 
 Row = Sequence[str | float | None]
@@ -96,7 +96,7 @@ def _delimited(table: Iterator[Row], separator: str, ending: str) -> Iterator[st
 
 
 def _json_lines(table: Iterator[Row]) -> Iterator[str]:
-    keys = names.distinct([str(name) for name in next(table)])
+    keys = distinct_names([str(name) for name in next(table)])
     for row in table:
         yield json.dumps(dict(zip(keys, row, strict=True)), ensure_ascii=False, default=float) + "\n"
 

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from kerasenti import KerasentiError
-from kerasenti.datasets import catalogue, load_corpus
+from kerasenti.datasets import catalogue, downloading, load_corpus
 
 DATA = "label,review\n1,床很软\n0,水不热\n".encode()
 
@@ -24,6 +24,7 @@ def toy(monkeypatch, tmp_path):
     """A catalogue of one entry, an empty cache, and a mirror that holds nothing."""
     publish(monkeypatch, catalogue.File("o/r/c/toy.csv", sha256=hashlib.sha256(DATA).hexdigest()))
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(downloading, "_PAUSES", (0, 0))
     monkeypatch.setenv("KERASENTI_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("KERASENTI_MIRROR", str(tmp_path / "mirror"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -35,16 +36,20 @@ def server(toy, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             served.asked.append(self.path)
-            self.send_response(served.status)
+            self.send_response(served.first.pop(0) if served.first else served.status)
             self.send_header("Content-Length", str(len(DATA)))
             self.end_headers()
             self.wfile.write(served.body)
+
+        def do_CONNECT(self):
+            served.asked.append(self.path)
+            self.send_error(407)
 
         def log_message(self, *args):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.status, served.body, served.asked = 200, DATA, []
+        served.status, served.body, served.asked, served.first = 200, DATA, [], []
         threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("KERASENTI_MIRROR", f"http://127.0.0.1:{served.server_port}/")
         yield served
@@ -63,7 +68,7 @@ def test_a_download_is_kept_until_it_is_damaged(server):
 @pytest.mark.parametrize(
     ("status", "body", "cause"),
     [
-        (200, DATA[:9], "broke off|checksum"),
+        (200, DATA[:9], "IncompleteRead|checksum"),
         (200, DATA[::-1], "checksum is wrong"),
         (404, DATA, "answered 404"),
     ],
@@ -76,12 +81,38 @@ def test_a_bad_download_leaves_nothing(server, toy, status, body, cause):
     assert [path for path in toy.rglob("*") if path.is_file()] == []
 
 
+def test_a_busy_server_is_asked_again(server):
+    server.first = [503, 429]
+    assert catalogue.fetch("toy")[0].read_bytes() == DATA
+    assert len(server.asked) == 3
+
+
+@pytest.mark.parametrize(("status", "tries"), [(503, 3), (404, 1)])
+def test_only_a_passing_fault_is_tried_again(server, status, tries):
+    server.status = status
+    with pytest.raises(KerasentiError, match=f"answered {status}"):
+        catalogue.fetch("toy")
+    assert len(server.asked) == tries
+
+
+def test_a_proxy_is_quoted_without_its_password(server, monkeypatch):
+    here = f"127.0.0.1:{server.server_port}"
+    monkeypatch.setenv("KERASENTI_MIRROR", f"https://{here}")
+    monkeypatch.setenv("https_proxy", f"http://me:secret@{here}")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(KerasentiError, match=r"the proxy failed.*407 Proxy Authentication") as error:
+        catalogue.fetch("toy")
+    assert "secret" not in str(error.value)
+    assert server.asked == [here]
+
+
 def test_no_network_says_where_to_put_the_file(toy, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("KERASENTI_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}")
     local = toy / "corpora" / "toy" / "toy.csv"
-    with pytest.raises(KerasentiError, match="connection failed") as error:
+    with pytest.raises(KerasentiError, match=r"connection failed.*refused") as error:
         catalogue.fetch("toy")
     assert str(local) in str(error.value)
     local.parent.mkdir(parents=True)
@@ -104,6 +135,7 @@ def test_a_folder_mirror_and_a_git_blob_id(toy, monkeypatch):
 
 def test_every_entry_is_credited_and_checked():
     for entry in catalogue.entries().values():
+        assert entry.licence in ("unknown", "MIT", "CC BY 4.0", "Apache-2.0")
         assert entry.credit and entry.description and entry.kind in ("corpus", "lexicon", "stopwords")
         assert len({file.name for file in entry.files}) == len(entry.files) > 0
         assert entry.package or all(len(file.sha256) == 64 or len(file.blob) == 40 for file in entry.files)
@@ -113,22 +145,29 @@ def test_the_default_corpus_needs_no_download_and_no_heavy_import():
     code = (
         "import sys; from kerasenti.datasets import load_corpus; corpus = load_corpus();"
         "print(len(corpus), len(corpus) + sum(corpus.dropped.values()),"
-        "{'snownlp', 'pandas', 'openpyxl', 'pooch'} & set(sys.modules))"
+        "{'snownlp', 'pandas', 'openpyxl', 'requests', 'pyarrow'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "17363 35124 set()"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "17325 35124 set()"
 
 
 @pytest.mark.corpora
 @pytest.mark.parametrize(
     ("name", "published", "kept", "columns"),
     [
-        ("online-shopping", 62_774, 62_705, {"cat": 10}),
-        ("cars", 13_300, 13_283, {}),
-        ("hotel", 7_766, 7_765, {}),
-        ("chnsenticorp", 12_000, 10_602, {}),
+        ("online-shopping", 62_774, 62_508, {"cat": 10}),
+        ("cars", 13_300, 13_236, {}),
+        ("hotel", 7_766, 7_764, {}),
+        ("chnsenticorp", 12_000, 10_585, {}),
         ("coae2014", 7_000, 6_988, {}),
-        ("phones", 28_970, 27_719, {"brand": 5, "model": 15}),
+        ("phones", 28_970, 27_701, {"brand": 5, "model": 15}),
         ("car-aspects", 12_572, 12_572, {"dimension": 10, "post": 10_654}),
+        ("books", 36_000, 35_271, {}),
+        ("nlpcc2014", 12_500, 12_474, {}),
+        ("weibo2018", 10_500, 10_487, {}),
+        ("ewect", 34_766, 33_874, {}),
+        ("eprstmt", 610, 610, {"id": 610}),
+        ("openrice", 1_998, 1_998, {}),
+        ("restaurant-aspects", 1_238, 1_238, {"star": 5, "dimension": 18, "post": 200}),
     ],
 )
 def test_published_sizes(name, published, kept, columns):

@@ -1,9 +1,9 @@
-"""The limits on data, which docs/data.md states."""
+"""The limits on a table, which docs/data.md states."""
 
 from kerasenti.support.errors import KerasentiError
 
 MAX_TEXT_LENGTH = 100_000
-MAX_CLASSES = 100
+MAX_COLUMNS = 16_384  # As in Excel.
 
 
 def too_long(where: str) -> KerasentiError:
