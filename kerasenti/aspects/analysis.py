@@ -1,101 +1,116 @@
-"""From a corpus to the score of each group on each dimension."""
+"""From reviews to their polarities, their complaints, and the score of each group on each dimension."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from kerasenti.aspects.complaints import Complaint, rank_complaints, strongest, unmatched_complaints
+from kerasenti.aspects.dates import period_start
 from kerasenti.aspects.dimensions import Dimension
 from kerasenti.aspects.growth import grow
-from kerasenti.aspects.mentions import Mention, seeded_mentions, split_reviews, supervised_mentions
-from kerasenti.aspects.results import Analysis, Summary
+from kerasenti.aspects.mentions import (
+    POLARITIES,
+    Mention,
+    PolarityModel,
+    seeded_mentions,
+    split_reviews,
+    supervised_mentions,
+)
+from kerasenti.aspects.results import Analysis, Overview
+from kerasenti.aspects.reviews import WHOLE, Reviews
 from kerasenti.aspects.scores import score_cell
 from kerasenti.aspects.seeds import Seeds
-from kerasenti.datasets import Corpus
-from kerasenti.support import progress
-from kerasenti.support.errors import KerasentiError, unknown
-from kerasenti.text import Lexicon
+from kerasenti.aspects.tallies import tally
+from kerasenti.support.errors import KerasentiError
+from kerasenti.text import Lexicon, clean
 
-MAX_GROUPS = 1000
 _TELLING = 3
-_HALF_AND_HALF = (
-    "The phones corpus was sampled about half positive and half negative for each model. These scores show "
-    "the method, not the market, and cannot test the paper's brand ranking."
-)
 
 
 def analyse(
-    model: Any, corpus: Corpus, dimensions: Sequence[Dimension], by: str | None = None, growth: bool = True
+    model: Any, corpus: str, reviews: Reviews, dimensions: Sequence[Dimension], set_name: str, growth: bool
 ) -> Analysis:
-    """Score each value of the column `by`, or else the whole corpus. A text counts once in each group."""
-    rows = list(dict.fromkeys(zip(_groups(corpus, by), corpus.texts, strict=True)))
-    groups, texts = [group for group, _ in rows], [text for _, text in rows]
+    """Analyse `reviews` with a `PolarityModel` or a dimension-aware model.
+
+    `corpus` and `set_name` are the names that the report gives to the reviews and the dimensions.
+    """
     seeds = Seeds(dimensions)
-    progress.say(f"Splitting {len(texts):,} reviews into clauses.")
-    reviews = split_reviews(texts, seeds)
+    clauses = split_reviews(reviews.texts, seeds)
     grown: dict[str, Lexicon] = {}
-    if hasattr(model, "dimensions_"):
-        mentions = supervised_mentions(model, reviews, dimensions)
-    else:
-        grown = grow(reviews, seeds) if growth else {}
+    unmatched: list[Complaint] = []
+    if isinstance(model, PolarityModel):
+        grown = grow(clauses, seeds) if growth else {}
         lexicons = {each.key: grown.get(each.key, {}) | seeds.lexicons[each.key] for each in dimensions}
-        mentions = seeded_mentions(model, reviews, seeds, lexicons)
+        mentions = seeded_mentions(model, clauses, seeds, lexicons)
+        # An old checkpoint does not simplify characters or join words itself, so it is given cleaned text.
+        probabilities = model.probabilities([clean(text) for text in reviews.texts], "Scoring reviews")
+        polarities = [POLARITIES[index] for index in probabilities.argmax(axis=1)]
+        unmatched = unmatched_complaints(model, clauses, polarities, seeds, reviews.rows)
+    else:
+        mentions = supervised_mentions(model, clauses, dimensions)
+        polarities = _polarities_from(mentions, len(clauses))
     if not mentions:
         raise KerasentiError(
-            f"No review in {corpus.name} mentions a dimension. "
+            f"No review in {corpus} mentions a dimension of {set_name}. "
             "Check --text-column, and that --dimensions (or a dimension-aware model) suits the product."
         )
 
     by_group: dict[str, list[Mention]] = defaultdict(list)
     by_cell: dict[tuple[str, str], list[Mention]] = defaultdict(list)
     for mention in mentions:
-        by_group[groups[mention.review]].append(mention)
-        by_cell[groups[mention.review], mention.dimension].append(mention)
+        by_group[reviews.groups[mention.review]].append(mention)
+        by_cell[reviews.groups[mention.review], mention.dimension].append(mention)
     ranking = [score_cell(group, "overall", found) for group, found in by_group.items()]
     ranking.sort(key=lambda cell: (-cell.score, cell.group))
     seen = {key for _, key in by_cell}
     keys = [key for key in dict.fromkeys([*(each.key for each in dimensions), *sorted(seen)]) if key in seen]
     places = [(each.group, key) for each in ranking for key in keys if (each.group, key) in by_cell]
+    periods = [period_start(day, reviews.every or "day").isoformat() if day else None for day in reviews.days]
 
-    notes = [_HALF_AND_HALF] if corpus.name == "phones" and corpus.credit else []
-    if repeats := len(corpus) - len(rows):
-        notes.append(f"Repeats of a text within a group were left out: {repeats:,}.")
-    if silent := len(set(groups) - by_group.keys()):
-        notes.append(f"Groups that mention no dimension have no score: {silent:,}.")
-    summary = Summary(
-        corpus=corpus.name,
-        by=by,
-        reviews=len(rows),
+    overview = Overview(
+        dimension_set=set_name,
+        covered=len({mention.review for mention in mentions}),
+        repeats=reviews.repeats,
+        empty=reviews.empty,
+        has_neutral=not isinstance(model, PolarityModel) or model.has_neutral,
+        whole=tally([WHOLE] * len(clauses), polarities, mentions)[0],
+        complaints=rank_complaints(mentions, reviews.rows),
+        unmatched=unmatched,
+        groups=tally(reviews.groups, polarities, mentions),
+        every=reviews.every,
+        trend=tally(periods, polarities, mentions),
+    )
+    return Analysis(
+        corpus=corpus,
+        by=reviews.by,
+        reviews=len(clauses),
         dimensions=keys,
         scores=[score_cell(*place, by_cell[place]) for place in places],
         ranking=ranking,
         telling=[_telling(by_cell[place]) for place in places],
         grown={key: words for key, words in grown.items() if words},
-        notes=notes,
+        notes=[],
+        overview=overview,
+        chinese={each.key: each.chinese for each in dimensions if each.chinese},
+        mentions=mentions,
+        groups=reviews.groups,
+        rows=reviews.rows,
+        days=reviews.days,
     )
-    return Analysis(**vars(summary), mentions=mentions, groups=groups)
 
 
-def _groups(corpus: Corpus, by: str | None) -> list[str]:
-    if by is None:
-        return ["all"] * len(corpus)
-    if not corpus.columns:
-        raise KerasentiError(f"{corpus.name} has no column to group by. Leave out --by.")
-    if by not in corpus.columns:
-        raise unknown("column for --by", by, corpus.columns)
-    groups = [value.strip() or "(blank)" for value in corpus.columns[by]]
-    if (count := len(set(groups))) > MAX_GROUPS:
-        raise KerasentiError(
-            f"The column {by!r} has {count:,} different values; the limit is {MAX_GROUPS:,} groups. "
-            "Give --by a column such as the brand or the model."
-        )
-    return groups
+def _polarities_from(mentions: Sequence[Mention], reviews: int) -> list[str]:
+    """Each review's polarity, from the sum of its mentions' probabilities. With no mention, it is neutral."""
+    sums = np.zeros((reviews, 3))
+    for mention in mentions:
+        sums[mention.review] += mention.negative, mention.neutral, mention.positive
+    return [POLARITIES[row.argmax()] if row.any() else "neutral" for row in sums]
 
 
 def _telling(mentions: Sequence[Mention]) -> dict[str, list[str]]:
-    """The strongest distinct clauses of each side. Among equals, the most often written come first."""
-    counts = Counter(mention.clause for mention in mentions)
-    strongest = sorted(mentions, key=lambda m: (-round(abs(m.score), 1), -counts[m.clause], -abs(m.score)))
     return {
-        side: list(dict.fromkeys(m.clause for m in strongest if m.polarity == side))[:_TELLING]
+        side: [mention.clause for mention in strongest(mentions, side, _TELLING)]
         for side in ("positive", "negative")
     }

@@ -1,6 +1,5 @@
 """Splitting a review into clauses, and giving each its dimension."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,11 +9,11 @@ from kerasenti.text.rules import CONTRAST, is_rule_word
 
 _LISTING = frozenset(recipes.load("rules")["clauses"]["listing"])
 FILLER = frozenset(recipes.load("rules")["clauses"]["filler"])
-_SENTENCE_END = re.compile(r"[。!?;.]+")
-_PAUSE = re.compile(r"[,:~|]+")
+_SENTENCE_ENDS = "。!?;."
+_PAUSES = ",:~|"
 
 
-@dataclass
+@dataclass(slots=True)
 class Clause:
     """A run of a review's words.
 
@@ -58,10 +57,9 @@ def split_clauses(text: str, seeds: Seeds, rules: bool = True) -> list[Clause]:
 def _runs(words: list[str], seeds: Seeds, rules: bool) -> Iterator[Clause]:
     """Divide at marks, before a contrast word, and where a judged subject gives way to another."""
     clause, subject, judged = Clause(0), None, False
-    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
-        ends = bool(_SENTENCE_END.fullmatch(word))
-        # A space is a pause between Chinese words, but not beside Latin ones.
-        mark = ends or _PAUSE.fullmatch(word) or (word == " " and not (before.isascii() or after.isascii()))
+    for word in words:
+        ends = not word.strip(_SENTENCE_ENDS)
+        mark = ends or not word.strip(_PAUSES)
         named = seeds.named(word)
         if mark or (rules and (word in CONTRAST or (judged and named and named != subject))):
             clause.heading = word == ":"
@@ -75,11 +73,15 @@ def _runs(words: list[str], seeds: Seeds, rules: bool) -> Iterator[Clause]:
 
 
 def _dimensions(words: list[str], seeds: Seeds) -> list[str]:
-    """The first dimension named, or all if they are listed, or else the one an opinion word implies."""
-    named = list(dict.fromkeys(filter(None, map(seeds.named, words))))
-    if named:
-        return named if _LISTING.intersection(words) else named[:1]
-    return [seeds.implied[word] for word in words if word in seeds.implied][:1]
+    """The first dimension named, or all if they are listed.
+
+    Failing that, the one that an opinion word implies, and failing that, the one that a broad word names.
+    """
+    naming = [(key, seeds.name_in(word) in seeds.broad) for word in words if (key := seeds.named(word))]
+    if named := list(dict.fromkeys(key for key, broad in naming if not broad)):
+        return named[:1] if _LISTING.isdisjoint(words) else named
+    implied = [seeds.implied[word] for word in words if word in seeds.implied]
+    return implied[:1] or [key for key, _ in naming[:1]]
 
 
 def _completes(clause: Clause, last: Clause, seeds: Seeds) -> bool:

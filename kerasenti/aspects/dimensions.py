@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from kerasenti import recipes
 from kerasenti.support.errors import KerasentiError, unknown
 from kerasenti.support.files import read_toml
-from kerasenti.text import clean
+from kerasenti.text import clean_word
 
 SHIPPED = {path.stem: path for path in sorted((recipes.FOLDER / "dimensions").glob("*.toml"))}
+AUTO = "auto"
 MAX_DIMENSIONS = 40
 
 
@@ -20,10 +22,13 @@ class Dimension:
 
     Attributes:
         words: Words that name it.
-        more_is_better: Likewise, and 高, 大 or 快 is praise of them.
-        less_is_better: Likewise, and 高, 大 or 快 is blame.
+        more_is_better: Words that name it, and for which 高, 大 or 快 is praise.
+        less_is_better: Words that name it, and for which 高, 大 or 快 is a complaint.
+        broad: Words that name it only if nothing else in the clause points to a dimension. 房间 is one:
+            房间不错 is about the room, and 房间很吵 is about noise.
         good, bad: Its own opinion words.
         labels: Its names in labelled corpora, in which * stands for anything.
+        chinese: Its name in Chinese reports.
     """
 
     key: str
@@ -33,11 +38,13 @@ class Dimension:
     good: tuple[str, ...] = ()
     bad: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
+    broad: tuple[str, ...] = ()
+    chinese: str = ""
 
     @property
     def names(self) -> dict[str, int]:
         """Each word that names it, with 1 if more is better, -1 if less is, and otherwise 0."""
-        lists = {0: self.words, 1: self.more_is_better, -1: self.less_is_better}
+        lists = {0: self.words + self.broad, 1: self.more_is_better, -1: self.less_is_better}
         return {word: direction for direction, words in lists.items() for word in words}
 
     @property
@@ -50,7 +57,9 @@ def load_dimensions(source: str | Path) -> list[Dimension]:
     path = SHIPPED.get(source, Path(source)) if isinstance(source, str) else source
     path = path.expanduser()
     if not path.suffix and not path.exists():
-        raise KerasentiError(f"{unknown('dimensions', source, SHIPPED)} Or give the path of a TOML file.")
+        raise KerasentiError(
+            f"{unknown('dimensions', source, [AUTO, *SHIPPED])} Or give the path of a TOML file."
+        )
     tables = read_toml(path)
     if not 1 <= len(tables) <= MAX_DIMENSIONS:
         raise KerasentiError(f"{path} has {len(tables)} dimensions. Give from 1 to {MAX_DIMENSIONS}.")
@@ -67,15 +76,22 @@ def load_dimensions(source: str | Path) -> list[Dimension]:
 
 def _dimension(key: str, table: object, path: Path) -> Dimension:
     legal = [field.name for field in fields(Dimension)[1:]]
-    lists = {}
+    lists: dict[str, Any] = {}
     for name, words in (table if isinstance(table, dict) else {"words": table}).items():
         if name not in legal:
             raise KerasentiError(f"{path}, [{key}]: {unknown('key', name, legal)}")
-        if not isinstance(words, list) or not all(isinstance(word, str) and clean(word) for word in words):
+        if name == "chinese":
+            if not isinstance(words, str):
+                raise KerasentiError(f'{path}, [{key}]: chinese must be one name, such as "屏幕".')
+            lists[name] = words
+            continue
+        if not isinstance(words, list) or not all(
+            isinstance(word, str) and clean_word(word) for word in words
+        ):
             raise KerasentiError(
                 f'{path}, [{key}]: {name} must be a list of words, such as ["屏幕", "显示"].'
             )
-        lists[name] = tuple(words if name == "labels" else map(clean, words))
+        lists[name] = tuple(words if name == "labels" else map(clean_word, words))
     dimension = Dimension(key, **lists)
     if not dimension.names:
         raise KerasentiError(f'{path}, [{key}]: no word names this dimension. Add words = ["..."].')

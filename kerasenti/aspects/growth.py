@@ -1,4 +1,4 @@
-"""Enlarging each dimension's lexicon from the company that words keep."""
+"""Enlarging each dimension's lexicon with the words that occur beside known opinion words."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

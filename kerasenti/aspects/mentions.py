@@ -10,18 +10,19 @@ from kerasenti.aspects.clauses import Clause, split_clauses
 from kerasenti.aspects.dimensions import SHIPPED, Dimension, key_of, load_dimensions
 from kerasenti.aspects.opinions import opinion
 from kerasenti.aspects.seeds import Seeds
-from kerasenti.runtime.inputs import polarities
+from kerasenti.datasets import Classes
+from kerasenti.datasets.label_words import Meanings
 from kerasenti.support import progress
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text import Lexicon
 
 POLARITIES = ("negative", "neutral", "positive")
-# Each unit of opinion leaves the checkpoint a third of its say, so one seed word outvotes any checkpoint.
-_CHECKPOINT_SAY = 1 / 3
+# Each unit of opinion score multiplies the model's weight by this, so one seed word outweighs any model.
+_MODEL_WEIGHT = 1 / 3
 _CHUNK = 2048
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Mention:
     """A clause about a dimension, in the review numbered from 0, with a probability for each polarity."""
 
@@ -38,26 +39,49 @@ class Mention:
 
     @property
     def polarity(self) -> str:
-        return max(POLARITIES, key=lambda name: (getattr(self, name), name == "neutral"))
+        """The most probable polarity. Neutral wins a tie."""
+        if self.neutral >= max(self.negative, self.positive):
+            return "neutral"
+        return "negative" if self.negative >= self.positive else "positive"
 
 
 def split_reviews(texts: Sequence[str], seeds: Seeds, rules: bool = True) -> list[list[Clause]]:
-    return [split_clauses(text, seeds, rules) for text in texts]
+    reviews = []
+    with progress.bar("Finding clauses", len(texts)) as advance:
+        for start in range(0, len(texts), _CHUNK):
+            chunk = texts[start : start + _CHUNK]
+            reviews += [split_clauses(text, seeds, rules) for text in chunk]
+            advance(len(chunk))
+    return reviews
 
 
-def polarity_probabilities(model: Any, texts: Sequence[str]) -> np.ndarray:
-    """A polarity model's probabilities, summed into negative, neutral and positive."""
-    signs = np.array(polarities(model.classes_))
-    if not {-1, 1} <= set(signs):
-        raise KerasentiError(
-            f"The model's classes ({', '.join(map(str, model.classes_))}) do not tell negative from "
-            "positive. Use a checkpoint trained on polarities or stars."
-        )
-    return _predict(model, texts, (len(signs),)) @ np.eye(3)[signs + 1]
+class PolarityModel:
+    """A fitted classifier, with its classes summed into negative, neutral and positive.
+
+    Args:
+        model: Has `classes_` and `predict_proba`.
+        labels: What its classes mean, where their names do not say: "A=positive,B=negative".
+    """
+
+    def __init__(self, model: Any, labels: Meanings = None) -> None:
+        classes = Classes.of(model.classes_, labels)
+        polarities = classes.require_polarities("the analysis of aspects")
+        if not {-1, 1} <= set(polarities):
+            raise KerasentiError(
+                f"The model's classes ({', '.join(classes.names)}) do not tell negative from positive. "
+                "Use a checkpoint trained on polarities or stars, or give their meanings with --labels."
+            )
+        self._model = model
+        self._signs = np.array(polarities)[classes.numbers(model.classes_)]
+        self.has_neutral = 0 in polarities
+
+    def probabilities(self, texts: Sequence[str], title: str = "Scoring clauses") -> np.ndarray:
+        """`(texts, 3)`, in the order of `POLARITIES`."""
+        return _predict(self._model, texts, (len(self._signs),), title) @ np.eye(3)[self._signs + 1]
 
 
 def seeded_mentions(
-    model: Any,
+    model: PolarityModel,
     reviews: Sequence[Sequence[Clause]],
     seeds: Seeds,
     lexicons: dict[str, Lexicon],
@@ -70,15 +94,20 @@ def seeded_mentions(
     found = [
         (n, key, clause) for n, review in enumerate(reviews) for clause in review for key in clause.dimensions
     ]
-    judged = polarity_probabilities(model, [clause.text for _, _, clause in found])
-    mentions = []
-    for (review, key, clause), probabilities in zip(found, judged, strict=True):
-        weight = opinion(clause.words, lexicons[key], seeds, rules) if key in lexicons else 0.0
-        say = _CHECKPOINT_SAY ** abs(weight)
-        blended = say * probabilities
-        blended[2 if weight > 0 else 0] += 1 - say
-        mentions.append(Mention(review, key, clause.text, *blended.tolist()))
-    return mentions
+    texts = [clause.text for _, _, clause in found]
+    opinions = np.array(
+        [
+            opinion(clause.words, lexicons[key], seeds, rules) if key in lexicons else 0
+            for _, key, clause in found
+        ]
+    )
+    model_weight = (_MODEL_WEIGHT ** np.abs(opinions))[:, None]
+    by_words = np.eye(3)[np.sign(opinions).astype(int) + 1]
+    blended = model_weight * model.probabilities(texts) + (1 - model_weight) * by_words
+    return [
+        Mention(review, key, text, *probabilities)
+        for (review, key, _), text, probabilities in zip(found, texts, blended.tolist(), strict=True)
+    ]
 
 
 def supervised_mentions(
@@ -88,7 +117,7 @@ def supervised_mentions(
     shipped = [dimension for name in SHIPPED for dimension in load_dimensions(name)]
     keys = [key_of(name, dimensions) or key_of(name, shipped) or name for name in model.dimensions_]
     found = [(number, clause.text) for number, review in enumerate(reviews) for clause in review]
-    judged = _predict(model, [text for _, text in found], (len(keys), 4))
+    judged = _predict(model, [text for _, text in found], (len(keys), 4), "Scoring clauses")
     mentions = []
     for (review, text), table in zip(found, judged, strict=True):
         # Of several labels with one key, the likeliest comes last and so speaks for it.
@@ -97,11 +126,11 @@ def supervised_mentions(
     return mentions
 
 
-def _predict(model: Any, texts: Sequence[str], shape: tuple[int, ...]) -> np.ndarray:
+def _predict(model: Any, texts: Sequence[str], shape: tuple[int, ...], title: str) -> np.ndarray:
     """The model's output for each text, computed once for each distinct one."""
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     distinct, outputs = list(places), np.empty((len(places), *shape))
-    with progress.bar("Judging clauses", len(distinct)) as advance:
+    with progress.bar(title, len(distinct)) as advance:
         for start in range(0, len(distinct), _CHUNK):
             chunk = distinct[start : start + _CHUNK]
             outputs[start : start + _CHUNK] = model.predict_proba(chunk)

@@ -33,11 +33,13 @@ def score_cell(group: str, dimension: str, mentions: Sequence[Mention]) -> Cell:
     scores = np.array([mention.score for mention in mentions])
     _, review = np.unique([mention.review for mention in mentions], return_inverse=True)
     mean, reviews = float(scores.mean()), int(review.max()) + 1
-    reach = 2.0
+    margin = 2.0
     if reviews > 1:
         residuals = np.bincount(review, scores - mean) / len(scores)
-        # The second term is one more review's worth of doubt: a few that happen to agree prove little.
+        # The second term keeps the interval wide when a few reviews happen to agree.
         variance = reviews / (reviews - 1) * (residuals**2).sum() + 1 / reviews**2
-        reach = float(stdtrit(reviews - 1, 0.975) * np.sqrt(variance))
-    score, low, high = (round(min(max(value, -1.0), 1.0), 4) for value in (mean, mean - reach, mean + reach))
+        margin = float(stdtrit(reviews - 1, 0.975) * np.sqrt(variance))
+    score, low, high = (
+        round(min(max(value, -1.0), 1.0), 4) for value in (mean, mean - margin, mean + margin)
+    )
     return Cell(group, dimension, score, len(scores), low, high, reviews, reviews < FEW_REVIEWS)

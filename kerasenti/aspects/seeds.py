@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from kerasenti import recipes
 from kerasenti.aspects.dimensions import Dimension
-from kerasenti.text import Lexicon, Tokenizer
+from kerasenti.text import Lexicon, Tokenizer, mark_pauses
 from kerasenti.text.rules import CONTRAST, DEGREE, NEGATION
 
 _RULES = recipes.load("rules")
@@ -14,6 +15,7 @@ AMOUNTS = dict.fromkeys(_RULES["amounts"]["up"], 1) | dict.fromkeys(_RULES["amou
 _OPINIONS = dict.fromkeys(_RULES["opinions"]["good"], 1.0) | dict.fromkeys(_RULES["opinions"]["bad"], -1.0)
 _WHOLE = frozenset(_RULES["clauses"]["whole"])
 _LONGEST_COMPOUND = 8
+_CACHED_WORDS = 200_000
 
 
 class Seeds:
@@ -21,6 +23,7 @@ class Seeds:
 
     Attributes:
         directions: For each word that names a dimension, whether more of it is better (1) or worse (-1).
+        broad: The naming words that give way to any other sign of a dimension.
         implied: The dimension of each opinion word that belongs to just one, as 省油 does to fuel.
         lexicons: Each dimension's opinion words, and under None those for a clause of no dimension.
     """
@@ -28,6 +31,7 @@ class Seeds:
     def __init__(self, dimensions: Sequence[Dimension]) -> None:
         self.directions = {word: sign for each in dimensions for word, sign in each.names.items()}
         self._owners = {word: each.key for each in dimensions for word in each.names}
+        self.broad = frozenset(word for each in dimensions for word in each.broad)
         uses = Counter(word for each in dimensions for word in each.opinions)
         own = {word for word, count in uses.items() if count == 1} - AMOUNTS.keys() - _OPINIONS.keys()
         self.implied = {word: each.key for each in dimensions for word in each.opinions if word in own}
@@ -39,14 +43,16 @@ class Seeds:
         added = sorted(word for word in self._known if len(word) > 1 and not word.isascii())
         self._tokenizer = Tokenizer(added_words=tuple(added))
         self._inner = sorted((word for word in added if word in self._owners), key=len, reverse=True)
-        self._parts = lru_cache(maxsize=200_000)(self._split)
-        self.name_in = lru_cache(maxsize=200_000)(self._name_in)
+        # Each of these is asked about every word of a corpus, and so is cached.
+        self._parts = lru_cache(maxsize=_CACHED_WORDS)(lambda piece: self._split(piece) or (piece,))
+        self.name_in = lru_cache(maxsize=_CACHED_WORDS)(self._name_in)
+        self.named = lru_cache(maxsize=_CACHED_WORDS)(self._named)
 
     def cut(self, text: str) -> list[str]:
         """jieba's pieces, with those made of seed and rule words taken apart: 太差, 价格便宜."""
-        return [part for piece in self._tokenizer.cut(text) for part in self._parts(piece) or (piece,)]
+        return list(chain.from_iterable(map(self._parts, self._tokenizer.cut(mark_pauses(text)))))
 
-    def named(self, word: str) -> str | None:
+    def _named(self, word: str) -> str | None:
         """The dimension that `word` names."""
         return self._owners.get(self.name_in(word))
 

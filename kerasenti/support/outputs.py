@@ -36,6 +36,8 @@ class Outputs:
         inputs: What the command reads. Anything that is not the path of a file is ignored.
         recognise: Says whether an existing file is this command's. It is asked only where the command has
             no ledger, as in a folder that an earlier release wrote.
+        others: Files that the command writes at other times. `recognise` is asked about these too, so
+            that the first ledger lists them.
 
     Example:
         outputs = Outputs("aspects", folder, ["scores.csv", "report.html"], inputs=[corpus])
@@ -53,9 +55,10 @@ class Outputs:
         *,
         inputs: Inputs = (),
         recognise: Callable[[Path], bool] | None = None,
+        others: Iterable[str] = (),
     ) -> None:
         self.command, self.folder, self.names = command, Path(folder).expanduser(), list(names)
-        self._inputs, self._recognise = _existing(inputs), recognise
+        self._inputs, self._recognise, self._others = _existing(inputs), recognise, list(others)
 
     def check(self) -> None:
         """Raise unless every file can be written, and may be. Nothing is left on disk."""
@@ -116,8 +119,8 @@ class Outputs:
                 return ledger
         if self._recognise is None:
             return {}
-        claimed = _recorded_in(self.folder)
-        existing = (name for name in self.names if name not in claimed and (self.folder / name).is_file())
+        unclaimed = {*self.names, *self._others} - _recorded_in(self.folder)
+        existing = (name for name in unclaimed if (self.folder / name).is_file())
         return {
             name: file_digest(self.folder / name) for name in existing if self._recognise(self.folder / name)
         }

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from kerasenti import KerasentiError, SentimentClassifier, load_corpus
-from kerasenti.aspects.analysis import MAX_GROUPS
 from kerasenti.aspects.command import analyse_aspects
 from kerasenti.aspects.mentions import Mention
+from kerasenti.aspects.reviews import MAX_GROUPS
 from kerasenti.aspects.scores import score_cell
 from kerasenti.cli.aspects import aspects
 from kerasenti.datasets import Corpus
@@ -102,9 +102,10 @@ def test_intervals_cover_the_mean_when_a_review_s_clauses_agree():
     ("model", "rows", "by", "message"),
     [
         (Stubborn(), corpus(["屏幕好"], brand=["a"]), "bran", "Did you mean 'brand'"),
-        (Stubborn(), corpus(["屏幕好"]), "brand", "no column to group by"),
+        (Stubborn(), corpus(["屏幕好"]), "brand", "no column besides"),
         (Stubborn(), corpus(["昨天买的"]), None, "mentions a dimension"),
-        (Stubborn(["book", "car", "hotel"]), corpus(["屏幕好"]), None, "negative from positive"),
+        (Stubborn(["book", "car", "hotel"]), corpus(["屏幕好"]), None, "--labels"),
+        (Stubborn(["neutral", "positive"]), corpus(["屏幕好"]), None, "negative from positive"),
         (
             Stubborn(),
             corpus(["好"] * (MAX_GROUPS + 1), id=list(map(str, range(MAX_GROUPS + 1)))),
@@ -138,12 +139,12 @@ def test_files_keep_users_text_as_text(tmp_path):
     assert "<script" not in page
     for text in "&lt;script&gt;", "屏幕很好", "fewer than 10 reviews", "20 most mentioned":
         assert text in page
-    assert {path.stem for path in tmp_path.glob("*.png")} == {"ranking", "heatmap", "radar"}
+    assert {path.stem for path in tmp_path.glob("*.png")} == {"ranking", "heatmap", "radar", "complaints"}
 
 
 def test_the_input_is_not_overwritten(tmp_path):
     (tmp_path / "scores.csv").write_text("text\n屏幕很好\n", encoding="utf-8")
-    with pytest.raises(KerasentiError, match="is the input"):
+    with pytest.raises(KerasentiError, match="is an input"):
         analyse_aspects(Stubborn(), tmp_path / "scores.csv", out=tmp_path)
 
 
