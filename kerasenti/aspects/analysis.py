@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,10 +9,10 @@ from kerasenti.aspects.complaints import Complaint, rank_complaints, strongest, 
 from kerasenti.aspects.dates import period_start
 from kerasenti.aspects.dimensions import Dimension
 from kerasenti.aspects.growth import grow
+from kerasenti.aspects.judges import DimensionModel, PolarityModel
 from kerasenti.aspects.mentions import (
     POLARITIES,
     Mention,
-    PolarityModel,
     seeded_mentions,
     split_reviews,
     supervised_mentions,
@@ -30,12 +29,14 @@ _TELLING = 3
 
 
 def analyse(
-    model: Any, corpus: str, reviews: Reviews, dimensions: Sequence[Dimension], set_name: str, growth: bool
+    model: PolarityModel | DimensionModel,
+    corpus: str,
+    reviews: Reviews,
+    dimensions: Sequence[Dimension],
+    set_name: str,
+    growth: bool,
 ) -> Analysis:
-    """Analyse `reviews` with a `PolarityModel` or a dimension-aware model.
-
-    `corpus` and `set_name` are the names that the report gives to the reviews and the dimensions.
-    """
+    """`corpus` and `set_name` are the names that the report gives to the reviews and the dimensions."""
     seeds = Seeds(dimensions)
     clauses = split_reviews(reviews.texts, seeds)
     grown: dict[str, Lexicon] = {}

@@ -8,14 +8,13 @@ from kerasenti.aspects.analysis import analyse
 from kerasenti.aspects.choice import GENERAL, MIN_FIT, best_set, fits
 from kerasenti.aspects.dimensions import AUTO, SHIPPED, load_dimensions
 from kerasenti.aspects.folder import DRAWN, STORED, figure_files, outputs
-from kerasenti.aspects.mentions import PolarityModel
+from kerasenti.aspects.judges import open_model
 from kerasenti.aspects.results import Analysis
 from kerasenti.aspects.reviews import check_date_options, select_reviews
 from kerasenti.datasets import Corpus, load_corpus
 from kerasenti.datasets.label_words import Meanings
 from kerasenti.plotting.messages import N_, check_language
 from kerasenti.support import progress
-from kerasenti.support.errors import KerasentiError
 
 _HALF_AND_HALF = N_(
     "The phones corpus was sampled about half positive and half negative for each model. These scores show "
@@ -64,7 +63,7 @@ def analyse_aspects(
     if out is not None:
         names = [name for name in (*STORED, *DRAWN) if date or name not in figure_files(["trend"])]
         outputs(Path(out), names, inputs=[corpus, dimensions]).check()
-    model = _model(model_or_checkpoint, labels)
+    model = open_model(model_or_checkpoint, labels)
     if not isinstance(corpus, Corpus):
         # The same words said of two brands count for both, so repeats are dropped later, group by group.
         corpus = load_corpus(
@@ -85,19 +84,6 @@ def analyse_aspects(
         analysis.save(out)
         write_report(Path(out).expanduser())
     return analysis
-
-
-def _model(model: Any, labels: Meanings) -> Any:
-    """A `PolarityModel`, or a dimension-aware model as it is."""
-    if isinstance(model, str | Path):
-        from kerasenti.aspects.supervised import load_checkpoint
-
-        model = load_checkpoint(model)
-    if not hasattr(model, "dimensions_"):
-        return PolarityModel(model, labels)
-    if labels:
-        raise KerasentiError("A dimension-aware model knows its polarities. Leave out --labels.")
-    return model
 
 
 def _set_name(dimensions: str | Path, texts: Sequence[str]) -> str:

@@ -8,7 +8,8 @@ import rjieba
 
 from kerasenti import recipes
 from kerasenti.aspects.clauses import FILLER, Clause
-from kerasenti.aspects.mentions import Mention, PolarityModel
+from kerasenti.aspects.judges import PolarityModel
+from kerasenti.aspects.mentions import Mention
 from kerasenti.aspects.opinions import opinion
 from kerasenti.aspects.seeds import Seeds
 from kerasenti.text.rules import is_rule_word

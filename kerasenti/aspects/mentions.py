@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from kerasenti.aspects.clauses import Clause, split_clauses
 from kerasenti.aspects.dimensions import SHIPPED, Dimension, key_of, load_dimensions
+from kerasenti.aspects.judges import DimensionModel, PolarityModel
 from kerasenti.aspects.opinions import opinion
 from kerasenti.aspects.seeds import Seeds
-from kerasenti.datasets import Classes
-from kerasenti.datasets.label_words import Meanings
 from kerasenti.support import progress
-from kerasenti.support.errors import KerasentiError
 from kerasenti.text import Lexicon
 
 POLARITIES = ("negative", "neutral", "positive")
@@ -55,31 +52,6 @@ def split_reviews(texts: Sequence[str], seeds: Seeds, rules: bool = True) -> lis
     return reviews
 
 
-class PolarityModel:
-    """A fitted classifier, with its classes summed into negative, neutral and positive.
-
-    Args:
-        model: Has `classes_` and `predict_proba`.
-        labels: What its classes mean, where their names do not say: "A=positive,B=negative".
-    """
-
-    def __init__(self, model: Any, labels: Meanings = None) -> None:
-        classes = Classes.of(model.classes_, labels)
-        polarities = classes.require_polarities("the analysis of aspects")
-        if not {-1, 1} <= set(polarities):
-            raise KerasentiError(
-                f"The model's classes ({', '.join(classes.names)}) do not tell negative from positive. "
-                "Use a checkpoint trained on polarities or stars, or give their meanings with --labels."
-            )
-        self._model = model
-        self._signs = np.array(polarities)[classes.numbers(model.classes_)]
-        self.has_neutral = 0 in polarities
-
-    def probabilities(self, texts: Sequence[str], title: str = "Scoring clauses") -> np.ndarray:
-        """`(texts, 3)`, in the order of `POLARITIES`."""
-        return _predict(self._model, texts, (len(self._signs),), title) @ np.eye(3)[self._signs + 1]
-
-
 def seeded_mentions(
     model: PolarityModel,
     reviews: Sequence[Sequence[Clause]],
@@ -111,28 +83,16 @@ def seeded_mentions(
 
 
 def supervised_mentions(
-    model: Any, reviews: Sequence[Sequence[Clause]], dimensions: Sequence[Dimension]
+    model: DimensionModel, reviews: Sequence[Sequence[Clause]], dimensions: Sequence[Dimension]
 ) -> list[Mention]:
     """The route with aspect labels: a dimension-aware model gives each clause's dimensions and polarity."""
     shipped = [dimension for name in SHIPPED for dimension in load_dimensions(name)]
-    keys = [key_of(name, dimensions) or key_of(name, shipped) or name for name in model.dimensions_]
+    keys = [key_of(name, dimensions) or key_of(name, shipped) or name for name in model.dimensions]
     found = [(number, clause.text) for number, review in enumerate(reviews) for clause in review]
-    judged = _predict(model, [text for _, text in found], (len(keys), 4), "Scoring clauses")
+    judged = model.probabilities([text for _, text in found])
     mentions = []
     for (review, text), table in zip(found, judged, strict=True):
         # Of several labels with one key, the likeliest comes last and so speaks for it.
         rows = {keys[n]: table[n, 1:] for n in np.argsort(-table[:, 0]) if table[n, 0] < 0.5}
         mentions += [Mention(review, key, text, *(row / row.sum()).tolist()) for key, row in rows.items()]
     return mentions
-
-
-def _predict(model: Any, texts: Sequence[str], shape: tuple[int, ...], title: str) -> np.ndarray:
-    """The model's output for each text, computed once for each distinct one."""
-    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-    distinct, outputs = list(places), np.empty((len(places), *shape))
-    with progress.bar(title, len(distinct)) as advance:
-        for start in range(0, len(distinct), _CHUNK):
-            chunk = distinct[start : start + _CHUNK]
-            outputs[start : start + _CHUNK] = model.predict_proba(chunk)
-            advance(len(chunk))
-    return outputs[[places[text] for text in texts]]

@@ -77,7 +77,7 @@ def test_clauses_carry_their_rows_in_the_file(folder):
 
 def test_the_page_and_workbook_are_in_order_and_keep_text_as_text(folder):
     page = (folder / "report.html").read_text(encoding="utf-8")
-    places = [page.index(part) for part in ("25.0%", "<h2>抱怨", "<h2>分组", "<h2>趋势")]
+    places = [page.index(part) for part in ("25.0%", "<td>电池", "Brand / shop", "2024-02")]
     assert places == sorted(places) and "<i>" not in page
     book = openpyxl.load_workbook(folder / "report.xlsx")
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
