@@ -1,14 +1,18 @@
 """`embed` and `pretrain`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from kerasenti.cli import options
-from kerasenti.cli.printing import print_table
+from kerasenti.cli.printing import print_table, print_text
 from kerasenti.support.errors import KerasentiError
 from kerasenti.support.files import as_typed
+
+Exclude = Annotated[
+    list[str] | None, typer.Option(metavar="CORPUS", help="Leave out these reviews. May be repeated.")
+]
 
 
 def embed(
@@ -16,13 +20,12 @@ def embed(
         list[str], typer.Argument(help="Corpora, files of text, or a Wikipedia .xml.bz2 dump.")
     ],
     out: Annotated[Path | None, typer.Option(help="The word2vec file: binary if it ends in .bin.")] = None,
-    method: Annotated[str, typer.Option(help="cbow, skipgram or fasttext.")] = "cbow",
-    dim: Annotated[int, typer.Option(min=1, max=4096, help="Width of the vectors.")] = 300,
-    min_count: Annotated[int, typer.Option(min=1, help="Rarer words are left out.")] = 2,
-    epochs: Annotated[
-        int | None, typer.Option(min=1, help="Default: 5, and up to 20 for little text.")
-    ] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="Default: every core. 1 is repeatable.")] = None,
+    exclude: Exclude = None,
+    method: Annotated[str | None, typer.Option(help="cbow (the default), skipgram or fasttext.")] = None,
+    dim: Annotated[int | None, typer.Option(help="Dimensions of a vector. Default: 300.")] = None,
+    min_count: Annotated[int | None, typer.Option(help="Rarer words are left out. Default: 2.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="Default: 5, and up to 20 for little text.")] = None,
+    workers: Annotated[int | None, typer.Option(help="Default: every core. 1 is repeatable.")] = None,
     neighbours: Annotated[
         list[str] | None,
         typer.Option(
@@ -37,24 +40,17 @@ def embed(
     encoding: options.Encoding = None,
 ) -> None:
     """Train word vectors, or list a word's neighbours."""
-    if out is None and not (neighbours and len(sources) == 1):
+    given = {"method": method, "dim": dim, "min_count": min_count, "epochs": epochs, "workers": workers}
+    settings = _settings(changes, {name: value for name, value in given.items() if value is not None})
+    if out is None and (settings or exclude or not neighbours or len(sources) > 1):
         raise KerasentiError("Give --out FILE to train vectors, or one vector file and --neighbours WORD.")
     from kerasenti.vectors import embed as api
 
     if out is not None:
         trained = api.embed(
-            sources,
-            out,
-            method=method,
-            dim=dim,
-            min_count=min_count,
-            epochs=epochs,
-            workers=workers,
-            text_column=text_column,
-            encoding=encoding,
-            **options.assignments(changes),
+            sources, out, exclude=exclude or [], text_column=text_column, encoding=encoding, **settings
         )
-        print(f"Saved {len(trained):,} vectors of {dim} dimensions to {out}")
+        print_text(f"Saved {len(trained):,} vectors of {trained.vector_size} dimensions to {out}")
     for word in map(as_typed, neighbours or []):
         nearest = api.neighbours(sources[0] if out is None else trained, word)
         print_table(
@@ -65,14 +61,12 @@ def embed(
 def pretrain(
     sources: Annotated[list[str], typer.Argument(help="Corpora or files of reviews. Labels are not needed.")],
     out: Annotated[Path, typer.Option(help="A new folder, for use as the setting bert.")],
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="CORPUS", help="Leave out these reviews. May be repeated.")
-    ] = None,
+    exclude: Exclude = None,
     changes: options.Assignments = None,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Train sentiment BERT: go on with masked-word training, on reviews and guided by a lexicon."""
+    """Train sentiment BERT: continue masked-word training, on reviews and guided by a lexicon."""
     from kerasenti.training.pretrain import pretrain as run
 
     history = run(
@@ -81,9 +75,23 @@ def pretrain(
         exclude=exclude or [],
         text_column=text_column,
         encoding=encoding,
-        **options.assignments(changes),
+        **_settings(changes, {}),
     )
     names = [name for name in history[0] if name != "epoch"]
     rows = [[record["epoch"], *(f"{record[name]:.3f}" for name in names)] for record in history]
     print_table([["epoch", *(name.replace("_", " ") for name in names)], *rows])
-    print(f"Saved {out}")
+    print_text(f"Saved {out}")
+
+
+def _settings(changes: list[str] | None, from_options: dict[str, Any]) -> dict[str, Any]:
+    """The settings given by `--set`, and by options of their own."""
+    settings = options.assignments(changes)
+    for name in settings:
+        option = f"--{name.replace('_', '-')}"
+        if name in from_options:
+            raise KerasentiError(f"Both {option} and --set {name} were given. Keep one.")
+        if name == "sources":
+            raise KerasentiError("sources is not a setting. List the sources after the command's name.")
+        if name in ("out", "exclude", "text_column", "encoding"):
+            raise KerasentiError(f"{name} is not a setting. Use {option}.")
+    return settings | from_options

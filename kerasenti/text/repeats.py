@@ -23,6 +23,11 @@ def repeat_key(text: str) -> str:
     return NOT_A_LETTER.sub("", cleaned) or cleaned.replace(" ", "")
 
 
+def key_hash(key: str) -> bytes:
+    """The eight bytes of a `repeat_key`'s hash."""
+    return hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest()
+
+
 def repeat_hashes(texts: Iterable[str]) -> np.ndarray:
     """A 64-bit number for each text, which its repeats share on any machine."""
     return _hashes(map(repeat_key, texts))
@@ -61,5 +66,4 @@ def _key_in_version_1(text: str) -> str:
 
 
 def _hashes(keys: Iterable[str]) -> np.ndarray:
-    digests = (hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest() for key in keys)
-    return np.frombuffer(b"".join(digests), "<u8")
+    return np.frombuffer(b"".join(map(key_hash, keys)), "<u8")

@@ -2,72 +2,112 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.word2vec import LineSentence
 from loky import cpu_count
 
-from kerasenti import recipes
-from kerasenti.datasets.streaming import stream_texts
-from kerasenti.settings import overlay
+from kerasenti.datasets.word_lists import fixed_lexicon, make_tokenizer
+from kerasenti.settings.declaring import parse
+from kerasenti.settings.pretraining import EmbedSettings
 from kerasenti.support import progress
-from kerasenti.support.errors import KerasentiError, unknown
+from kerasenti.support.errors import KerasentiError
+from kerasenti.support.files import explaining
+from kerasenti.support.outputs import OutputFile
 from kerasenti.support.paths import cache_dir
-from kerasenti.text import clean
-from kerasenti.training.words import make_tokenizer
-from kerasenti.vectors import word2vec
+from kerasenti.text import clean_word
+from kerasenti.text.repeats import key_hash
+from kerasenti.vectors import seen, word2vec
+from kerasenti.vectors.unlabelled import Source, listed, unlabelled_texts
 
 
 def embed(
-    sources: Sequence[str | Path],
-    out: str | Path,
+    sources: Source | Sequence[Source],
+    out: str | os.PathLike[str],
     *,
-    method: str = "cbow",
-    dim: int = 300,
-    min_count: int = 2,
-    epochs: int | None = None,
-    workers: int | None = None,
+    exclude: Source | Sequence[Source] = (),
     text_column: str | int | None = None,
     encoding: str | None = None,
     **settings: Any,
 ) -> KeyedVectors:
-    """Train on catalogue corpora, files, folders and Wikipedia dumps together, and save a word2vec file.
+    """Train word vectors, and save them as a word2vec file.
 
-    The text is cut once into a scratch file and streamed from there. `settings` are `seed` and the
-    tokenizer's: `strip_html`, `punctuation`, `chinese_only`, `stopwords` and `lexicon`.
+    A hash of each text is saved beside the file, so that no model is later tested on those texts. The test
+    part of a corpus that comes split is left out.
+
+    Args:
+        sources: Catalogue corpora, files, folders or Wikipedia dumps. They are streamed, so any size will do.
+        out: The file. It is binary if its name ends in .bin.
+        exclude: Corpora whose texts are left out, such as one that you will test on.
+        text_column: The column of texts, if it is not found by itself.
+        encoding: The files' encoding, if it is not found by itself.
+        **settings: `method`, `dim`, `min_count`, `epochs`, `workers`, `seed`, and the tokenizer's
+            `segmenter`, `strip_html`, `punctuation`, `chinese_only`, `stopwords` and `lexicon`.
+
+    Example:
+        vectors = embed(["cars", "forum.txt"], "cars.bin", method="skipgram", dim=100)
     """
-    sources = [sources] if isinstance(sources, str | os.PathLike) else sources
-    out, method = Path(out).expanduser(), method.lower().replace("-", "")
-    if method not in word2vec.METHODS:
-        raise unknown("method", method, word2vec.METHODS)
-    chosen = overlay(recipes.load("models")["embed"], settings)
-    if out.is_dir() or (
-        out.exists() and any(Path(source).exists() and out.samefile(source) for source in sources)
-    ):
-        raise KerasentiError(f"{out} is a folder or one of the sources. Give --out another name.")
-    tokenizer, _ = make_tokenizer(chosen)
-    streams: list[Iterator[str]] = [stream_texts(source, text_column, encoding) for source in sources]
+    if isinstance(settings.get("method"), str):
+        settings["method"] = settings["method"].replace("-", "")  # As in "skip-gram".
+    chosen = parse(EmbedSettings, settings)
+    path, inputs = Path(out).expanduser(), [*listed(sources), *listed(exclude)]
+    vector_file = OutputFile("embed", path, inputs=inputs, recognise=seen.has_record)
+    vector_file.check()
+    record = OutputFile("embed", seen.record_path(path), inputs=inputs, recognise=lambda _: True)
+    record.check()
+
+    tokenizer = make_tokenizer(chosen, fixed_lexicon(chosen.lexicon))
+    hashes = bytearray()
+    # The text is cut once, into a scratch file that each epoch reads.
     with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:
-        cut = Path(scratch) / "words.txt"
-        with cut.open("w", encoding="utf-8") as file:
-            for source, texts in zip(sources, streams, strict=True):
-                lines = sum(bool(file.write(" ".join(tokenizer(text)) + "\n")) for text in texts)
-                progress.say(f"{source}: {lines:,} texts.")
-        progress.say(f"Training {method} vectors.")
+        words = Path(scratch) / "words.txt"
+        with explaining("write", words), words.open("w", encoding="utf-8") as file:
+            for key, text in unlabelled_texts(sources, exclude, text_column, encoding):
+                hashes += key_hash(key)
+                file.write(" ".join(tokenizer(text)) + "\n")
+        progress.say(f"Training {chosen.method} vectors.")
         vectors = word2vec.train(
-            LineSentence(str(cut)), method, dim, chosen["seed"], min_count, epochs, workers or cpu_count()
+            LineSentence(str(words)),
+            chosen.method,
+            chosen.dim,
+            chosen.seed,
+            chosen.min_count,
+            chosen.epochs,
+            chosen.workers or cpu_count(),
         )
-    word2vec.write(vectors, out)
+
+    def save(target: Path) -> None:
+        with explaining("write", target):
+            word2vec.write(vectors, target)
+            seen.write_record(target, np.unique(np.frombuffer(hashes, "<u8")))
+
+    try:
+        with vector_file.writing(), record.writing():
+            save(path)
+    except KerasentiError as error:
+        rescued = Path(tempfile.mkdtemp(dir=cache_dir("rescued"))) / path.name
+        save(rescued)
+        raise KerasentiError(f"{error} The vectors were saved as {rescued} instead.") from error
     return vectors
 
 
 def neighbours(vectors: KeyedVectors | str | Path, word: str, count: int = 10) -> list[tuple[str, float]]:
-    """The words nearest to `word`, with their cosine similarity. `vectors` may be a word2vec file."""
+    """The words nearest to `word`, with their cosine similarity.
+
+    Args:
+        vectors: What `embed` returned, or a word2vec file.
+        word: A word as the tokenizer cuts it.
+        count: How many neighbours to list.
+
+    Example:
+        neighbours("cars.bin", "油耗", count=3)
+    """
     known = vectors if isinstance(vectors, KeyedVectors) else word2vec.read(Path(vectors).expanduser())
-    key = word if word in known else clean(word)
+    key = word if word in known else clean_word(word)
     if key not in known:
-        raise KerasentiError(f"{word} has no vector. Try a commoner word, or one as jieba cuts it.")
+        raise KerasentiError(f"{word} has no vector. Try a more common word, or one as jieba cuts it.")
     return known.most_similar(key, topn=count)

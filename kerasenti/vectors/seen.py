@@ -15,6 +15,10 @@ def record_path(vector_file: Path) -> Path:
     return vector_file.with_name(f"{vector_file.name}.seen-texts.npy")
 
 
+def has_record(vector_file: Path) -> bool:
+    return record_path(vector_file).is_file()
+
+
 def write_record(vector_file: Path, hashes: np.ndarray) -> None:
     """Write the record, and a copy in the cache, by which the file is known if it is moved or renamed."""
     for path in (record_path(vector_file), _copy_in_cache(vector_file)):

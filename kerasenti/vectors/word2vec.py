@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kerasenti.settings.preparing import TRAINED_VECTORS
 from kerasenti.support.errors import KerasentiError, unknown
 from kerasenti.support.files import encoding_of, replacing
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
-
-METHODS = ("cbow", "skipgram", "fasttext")
 
 _SAMPLE_BYTES = 4_000_000
 _WORDS_TO_SEE = 6_000_000
@@ -53,7 +52,7 @@ def train(
 
     Args:
         documents: Each text's words. They are read several times, so a generator will not do.
-        method: One of `METHODS`.
+        method: "cbow", "skipgram" or "fasttext".
         width: The number of dimensions.
         seed: With one worker, the same seed gives the same vectors.
         min_count: Rarer words get no vector.
@@ -66,8 +65,8 @@ def train(
     """
     from gensim.models import FastText, Word2Vec
 
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
+    if method not in TRAINED_VECTORS:
+        raise unknown("method", method, TRAINED_VECTORS)
     shared = {"vector_size": width, "min_count": min_count, "seed": seed, "workers": workers}
     if method == "fasttext":
         # Skip-gram in which words share vectors for their parts: here, characters and pairs of them.

@@ -8,13 +8,14 @@ from gensim.models import KeyedVectors
 from kerasenti import KerasentiError, SentimentClassifier
 from kerasenti.bert.cache import BlobCache
 from kerasenti.embeddings import bert_words, load_vectors
-from kerasenti.settings import resolve
+from kerasenti.settings.declaring import parse
+from kerasenti.settings.preparing import VectorSettings
 from kerasenti.text import Tokenizer, Vocabulary
 from kerasenti.vectors import word2vec
 
 
 def vectors(words, documents=(), **settings):
-    return load_vectors(Vocabulary(words), documents, resolve("cnn", settings))
+    return load_vectors(Vocabulary(words), documents, parse(VectorSettings, settings))
 
 
 @pytest.mark.parametrize("source", ["cbow", "skipgram", "fasttext", "random"])
@@ -62,6 +63,24 @@ def test_a_useless_vector_file_is_refused(tmp_path, text, message):
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")
     with pytest.raises(KerasentiError, match=message):
         vectors(["好"], embedding=tmp_path / "a.txt")
+
+
+def test_a_files_coverage_is_reported_and_punctuation_does_not_count(tmp_path, capsys):
+    documents = [["质量", "很", "好", ",", "13"], ["很", "差", ","]]
+    words = Vocabulary.fit(documents).words
+    (tmp_path / "a.txt").write_text("2 2\n質量 1 2\n很 3 4\n", encoding="utf-8")
+    table = vectors(words, documents, embedding=tmp_path / "a.txt", embedding_scale=0)
+    assert table[2 + words.index("质量")].tolist() == [1, 2]
+    assert "2 of the training rows' 4 words (50.0%), which make up 60.0%" in capsys.readouterr().err
+    (tmp_path / "english.txt").write_text("3 2\n, 1 2\n13 3 4\ngood 5 6\n", encoding="utf-8")
+    with pytest.raises(KerasentiError, match="coverage is too low"):
+        vectors(words, documents, embedding=tmp_path / "english.txt")
+
+
+def test_words_past_the_ten_thousandth_of_a_text_are_trained():
+    document = [f"w{number}" for number in range(12_000)] + ["很", "好"] * 5
+    once, more = (word2vec.train([document], "skipgram", 4, epochs=epochs)["好"] for epochs in (1, 3))
+    assert not np.array_equal(once, more)
 
 
 def test_no_word_is_encoded_by_bert_twice(tiny_bert, own_cache, monkeypatch):
