@@ -9,15 +9,18 @@ if TYPE_CHECKING:
     from kerasenti.aspects.command import analyse_aspects
     from kerasenti.aspects.supervised import AspectClassifier
     from kerasenti.classifier import SentimentClassifier
-    from kerasenti.datasets import load_corpus
+    from kerasenti.datasets import load_corpora, load_corpus
     from kerasenti.datasets.description import describe
-    from kerasenti.runtime.heat_map import write_heat_map
+    from kerasenti.plotting.diagram import draw_network
+    from kerasenti.plotting.heat_map import write_heat_map
     from kerasenti.study.offline import fetch
     from kerasenti.study.replication import Replication, redraw_paper
     from kerasenti.study.study import Study, redraw
     from kerasenti.training.pretrain import pretrain
     from kerasenti.vectors.embed import embed, neighbours
-    from kerasenti.workflow import evaluate, predict_file, train
+    from kerasenti.workflow.evaluate import evaluate
+    from kerasenti.workflow.predict import predict_file, sentiment
+    from kerasenti.workflow.train import train
 
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
@@ -28,16 +31,19 @@ _HOMES = {
     "analyse_aspects": "kerasenti.aspects.command",
     "describe": "kerasenti.datasets.description",
     "embed": "kerasenti.vectors.embed",
-    "evaluate": "kerasenti.workflow",
+    "evaluate": "kerasenti.workflow.evaluate",
     "fetch": "kerasenti.study.offline",
+    "draw_network": "kerasenti.plotting.diagram",
+    "load_corpora": "kerasenti.datasets",
     "load_corpus": "kerasenti.datasets",
     "neighbours": "kerasenti.vectors.embed",
-    "predict_file": "kerasenti.workflow",
+    "predict_file": "kerasenti.workflow.predict",
+    "sentiment": "kerasenti.workflow.predict",
     "pretrain": "kerasenti.training.pretrain",
     "redraw": "kerasenti.study.study",
     "redraw_paper": "kerasenti.study.replication",
-    "train": "kerasenti.workflow",
-    "write_heat_map": "kerasenti.runtime.heat_map",
+    "train": "kerasenti.workflow.train",
+    "write_heat_map": "kerasenti.plotting.heat_map",
 }
 
 __all__ = [
@@ -48,15 +54,18 @@ __all__ = [
     "Study",
     "analyse_aspects",
     "describe",
+    "draw_network",
     "embed",
     "evaluate",
     "fetch",
+    "load_corpora",
     "load_corpus",
     "neighbours",
     "predict_file",
     "pretrain",
     "redraw",
     "redraw_paper",
+    "sentiment",
     "train",
     "write_heat_map",
 ]

@@ -8,8 +8,20 @@ import sys
 
 import typer
 
-from kerasenti.cli import aspects, classifiers, listings, offline, papers, studies, vectors
+from kerasenti.cli import (
+    aspects,
+    classifiers,
+    corpus,
+    listings,
+    offline,
+    options,
+    papers,
+    server,
+    studies,
+    vectors,
+)
 from kerasenti.support.errors import KerasentiError
+from kerasenti.support.terminal import printable
 
 app = typer.Typer(
     help="Sentiment analysis of Chinese reviews.",
@@ -27,13 +39,14 @@ for command in (
     classifiers.predict,
     classifiers.explain,
     aspects.aspects,
+    server.serve,
     vectors.embed,
     vectors.pretrain,
     offline.fetch,
     listings.models,
 ):
-    app.command()(command)
-app.add_typer(listings.corpus_app, name="corpus")
+    app.command(cls=options.Command)(command)
+app.add_typer(corpus.corpus_app, name="corpus")
 
 
 def main() -> None:
@@ -50,5 +63,5 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (KerasentiError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(printable(f"Error: {error}"), file=sys.stderr)
         sys.exit(2)

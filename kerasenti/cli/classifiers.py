@@ -14,7 +14,9 @@ from kerasenti.support.files import as_typed
 
 
 def train(
-    corpus: options.Corpus,
+    corpus: Annotated[
+        list[str], typer.Argument(help="Catalogue names, files or folders, or - for standard input.")
+    ],
     model: Annotated[
         str, typer.Option(help="A name from kerasenti models, or my_nets.py:build.")
     ] = DEFAULT_MODEL,
@@ -33,28 +35,29 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on labelled reviews, and save it."""
-    from kerasenti import workflow
-    from kerasenti.datasets import load_corpus
+    from kerasenti.datasets import load_corpora
     from kerasenti.runtime.checkpoint import check_target
     from kerasenti.support.paths import CHECKPOINTS
     from kerasenti.training.models import find
+    from kerasenti.workflow.train import train as run
 
     settings = options.assignments(changes)
     model = settings.pop("model", model)
     find(model).resolve(settings)  # A mistake in the settings shows before the corpus is read.
-    rows = load_corpus(
+    rows = load_corpora(
         corpus,
         text_column=text_column,
         label_column=label_column,
         encoding=encoding,
         stars=stars,
         labels=labels,
-        keep_repeats=keep_repeats or dimension_column is not None,
+        keep_repeats=keep_repeats,
+        by_aspect=dimension_column is not None,
     )
     announce(rows)
     out = out or CHECKPOINTS / f"{rows.name}-{find(model).name}"
-    check_target(out, [corpus])
-    workflow.train(rows, model, out=out, dimension_column=dimension_column, **settings)
+    check_target(out, corpus)
+    run(rows, model, out=out, dimension_column=dimension_column, **settings)
     print_text(f"Saved {out}")
 
 
@@ -70,9 +73,9 @@ def evaluate(
     dimension_column: Annotated[str, typer.Option(help="For a dimension-aware model.")] = "dimension",
 ) -> None:
     """Score a checkpoint on labelled reviews that it was not trained on."""
-    from kerasenti import workflow
+    from kerasenti.workflow.evaluate import evaluate as run
 
-    scores = workflow.evaluate(
+    scores = run(
         checkpoint,
         corpus,
         dimension_column=dimension_column,
@@ -118,36 +121,71 @@ def _print_scores(scores: dict[str, Any]) -> None:
 
 
 def predict(
-    checkpoint: options.Checkpoint,
-    file: Annotated[str | None, typer.Argument(help="A file of reviews, or - for standard input.")] = None,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CHECKPOINT] [FILE]",
+            help="A checkpoint (default: general), then a file of reviews, or - for standard input.",
+        ),
+    ] = None,
     text: Annotated[list[str] | None, typer.Option(help="A review. May be repeated.")] = None,
     out: Annotated[Path | None, typer.Option(help="A .csv, .tsv, .xlsx or .jsonl file.")] = None,
+    to_label: Annotated[
+        Path | None, typer.Option(help="Also write the rows most worth labelling to this sheet.")
+    ] = None,
+    count: Annotated[int | None, typer.Option(min=1, help="Rows in that sheet. Default: 300.")] = None,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Add a prediction and probabilities to each row. Without --out, print CSV."""
-    if (file is None) == (not text):
-        raise KerasentiError("Give either a file, or - for standard input, or --text.")
-    from kerasenti import workflow
+    from kerasenti.runtime.checkpoint import GENERAL, MANIFEST, locate
+    from kerasenti.workflow.predict import predict_file, predict_texts
 
-    if file is None:
-        workflow.predict_texts(checkpoint, [as_typed(review) for review in text or []], out)
+    paths = list(paths or [])
+    file = paths.pop() if paths and not text else None
+    if len(paths) > 1 or not (text or file) or (file and (locate(Path(file)) / MANIFEST).is_file()):
+        raise KerasentiError("Give either a file, or - for standard input, or --text.")
+    if count and not to_label:
+        raise KerasentiError("--count is the number of rows for --to-label. Give that too.")
+    checkpoint = paths[0] if paths else GENERAL
+    if file:
+        predict_file(
+            checkpoint,
+            file,
+            out,
+            text_column=text_column,
+            encoding=encoding,
+            to_label=to_label,
+            count=count or 300,
+        )
+    elif to_label or text_column or encoding:
+        raise KerasentiError("--to-label, --text-column and --encoding are for a file, not for --text.")
     else:
-        workflow.predict_file(checkpoint, file, out, text_column=text_column, encoding=encoding)
+        predict_texts(checkpoint, [as_typed(review) for review in text or []], out)
 
 
 def explain(
-    checkpoint: options.Checkpoint,
     text: Annotated[str, typer.Option(help="The review.")],
+    checkpoint: options.OptionalCheckpoint = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a heat map.")] = None,
+    language: options.Language = None,
 ) -> None:
     """Show each word's lexicon weight and attention, and how the score moves without it."""
-    from kerasenti.runtime.heat_map import word_table, write_heat_map
+    from kerasenti.plotting.heat_map import heat_map_file, word_table, write_heat_map
+    from kerasenti.plotting.messages import check_language
+    from kerasenti.runtime.checkpoint import GENERAL
     from kerasenti.training.loading import load_model
 
-    explanation = load_model(checkpoint).explain(as_typed(text))
+    language = check_language(language or "en")
     if out:
-        write_heat_map(explanation, out)
+        heat_map_file(out)
+    explanation = load_model(checkpoint or GENERAL).explain(as_typed(text))
+    if not explanation.words:
+        raise KerasentiError("The text is empty, or is a shop's placeholder. Give a review.")
+    if out:
+        write_heat_map(explanation, out, language)
     shares = ", ".join(f"{name} {p:.3f}" for name, p in explanation.probabilities.items())
     print_text(f"Prediction: {explanation.prediction} ({shares})\n")
+    if explanation.passages > 1:
+        print_text("The text is long, so each change is in the score of the passage around that word.\n")
     print_table(word_table(explanation))

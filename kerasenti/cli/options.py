@@ -4,12 +4,17 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from kerasenti.support.errors import KerasentiError
 from kerasenti.support.files import as_typed
 
 Corpus = Annotated[str, typer.Argument(help="A catalogue name, a file, a folder, or - for standard input.")]
-Checkpoint = Annotated[Path, typer.Argument(help="A folder written by kerasenti train.")]
+Checkpoint = Annotated[Path, typer.Argument(help="A folder written by kerasenti train, or general.")]
+OptionalCheckpoint = Annotated[
+    Path | None,
+    typer.Argument(help="A folder written by kerasenti train. Default: the shipped model, general."),
+]
 TextColumn = Annotated[
     str | None,
     typer.Option(help="The column of texts, by name or by number from 1.", parser=as_typed, metavar="NAME"),
@@ -35,12 +40,26 @@ Assignments = Annotated[
 ]
 
 
+class Command(TyperCommand):
+    """Refuses an option that is given twice but takes one value. Click would silently keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            if given.count(option) > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                raise KerasentiError(f"{option.opts[0]} takes one value, but was given twice. Keep one.")
+        return super().parse_args(ctx, args)
+
+
 def assignments(pairs: list[str] | None) -> dict[str, Any]:
     """The settings as typed. Each setting's declaration says how its text is read."""
+    settings = {}
     for pair in pairs or []:
-        if "=" not in pair:
+        key, equals, text = as_typed(pair).partition("=")
+        name = key.strip().replace("-", "_")
+        if not equals:
             raise KerasentiError(f"--set takes KEY=VALUE, such as dropout=0.4; received {pair!r}.")
-    typed = {
-        key.strip().replace("-", "_"): text for key, _, text in (pair.partition("=") for pair in pairs or [])
-    }
-    return {name: as_typed(text.strip()) for name, text in typed.items()}
+        if name in settings:
+            raise KerasentiError(f"--set gives {name} twice. Keep one.")
+        settings[name] = text.strip()
+    return settings

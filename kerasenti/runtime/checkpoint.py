@@ -16,6 +16,8 @@ from kerasenti.support.paths import CHECKPOINTS
 
 FORMAT = 3
 MANIFEST = "checkpoint.json"
+# The checkpoint that ships with the package, which the name "general" stands for.
+GENERAL = Path(__file__).parents[1] / "general" / "checkpoint"
 
 _KIND = "kerasenti checkpoint"
 # What a checkpoint can hold. These tell a checkpoint whose manifest is damaged from a user's own folder.
@@ -100,11 +102,15 @@ def save(folder: Path, description: dict[str, Any], write: Callable[[Path], None
         write_json(scratch / MANIFEST, {**manifest, "checksum": digest(manifest)})
 
 
+def locate(name: Path) -> Path:
+    """A checkpoint by its path, by its name in checkpoints/, or by the name "general"."""
+    places = [name.expanduser(), CHECKPOINTS / name, *([GENERAL] if str(name) == "general" else [])]
+    return next((place for place in places if (place / MANIFEST).is_file()), places[0])
+
+
 def open_checked(folder: Path) -> tuple[Path, dict[str, Any]]:
     """The checkpoint's folder and manifest, once every file has matched its checksum."""
-    folder = folder.expanduser()
-    if not folder.exists() and (CHECKPOINTS / folder).exists():
-        folder = CHECKPOINTS / folder
+    folder = locate(folder)
     if not (folder / MANIFEST).is_file():
         raise KerasentiError(
             f"{folder} is not a checkpoint: it has no {MANIFEST}. Make one with kerasenti train."
