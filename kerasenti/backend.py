@@ -106,13 +106,13 @@ def seeded(seed: int) -> Iterator[None]:
 
     Keras draws a seed from `random` for every layer that it makes, so loading a network needs this too.
     """
-    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    python_state, numpy_state = random.getstate(), np.random.get_state()
     keras.utils.set_random_seed(seed)
     try:
         yield
     finally:
         random.setstate(python_state)
-        np.random.set_state(numpy_state)  # noqa: NPY002
+        np.random.set_state(numpy_state)
 
 
 def device() -> str:

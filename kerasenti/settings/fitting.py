@@ -1,11 +1,14 @@
 """The settings of training a network with Keras."""
 
+import inspect
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, PlainValidator, WithJsonSchema
 
 from kerasenti.settings.conditions import SOME, OnlyWhen
+from kerasenti.settings.keras_objects import Blueprint, is_a
 
 Epochs = Annotated[int, Field(ge=1, le=1000, description="Passes over the training rows, at most")]
 BatchSize = Annotated[int, Field(ge=1, le=8192, description="Reviews in each training step")]
@@ -14,15 +17,73 @@ Warmup = Annotated[
     float, Field(ge=0, le=0.9, description="Share of training over which the learning rate rises from 0")
 ]
 
+OptimizerName = Literal[
+    "adam", "adamw", "sgd", "rmsprop", "nadam", "adamax", "adagrad", "adadelta", "adafactor", "lamb", "lion",
+    "ftrl", "muon",
+]  # fmt: skip
+ScheduleName = Literal["constant", "linear", "cosine"]
+
+_NAMED_OPTIMIZER = OnlyWhen(optimizer=get_args(OptimizerName))
+_NAMED_SCHEDULE = OnlyWhen(schedule=get_args(ScheduleName))
+
+
+def _keras_object(keras_class: str, functions: bool = False) -> PlainValidator:
+    def check(value: Any) -> Blueprint:
+        if isinstance(value, Blueprint):
+            return value
+        is_function = callable(value) and not inspect.isclass(value)
+        if not (is_a(value, keras_class) or (functions and is_function)):
+            raise ValueError(f"not a Keras {keras_class}")
+        return Blueprint.of(value)
+
+    return PlainValidator(check)
+
+
+def _keras_loss_name(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("not a name")
+    from kerasenti.backend import keras
+
+    keras.losses.get(value)
+    return value
+
+
+Optimizer = Annotated[Any, _keras_object("Optimizer"), WithJsonSchema({"title": "a Keras optimizer"})]
+Loss = Annotated[Any, _keras_object("Loss", functions=True), WithJsonSchema({"title": "a Keras loss"})]
+LossName = Annotated[str, PlainValidator(_keras_loss_name), WithJsonSchema({"title": "a Keras loss's name"})]
+Schedule = Annotated[
+    Any, _keras_object("LearningRateSchedule"), WithJsonSchema({"title": "a Keras schedule"})
+]
+Callback = Annotated[Any, _keras_object("Callback"), WithJsonSchema({"title": "a Keras callback"})]
+
 
 @dataclass(frozen=True, kw_only=True)
 class FitSettings:
-    """Every network has these."""
+    """Every network has these. A Keras object among them is held as a `Blueprint`."""
 
     epochs: Epochs = 12
     batch_size: BatchSize = 64
-    learning_rate: LearningRate = 0.001
-    warmup: Warmup = 0.0
+    optimizer: Annotated[
+        OptimizerName | Optimizer,
+        Field(union_mode="left_to_right", description="An optimizer object keeps its own learning rate"),
+    ] = "adam"
+    learning_rate: Annotated[LearningRate, _NAMED_OPTIMIZER, _NAMED_SCHEDULE] = 0.001
+    schedule: Annotated[
+        ScheduleName | Schedule,
+        Field(union_mode="left_to_right", description="How the learning rate falls to 0 after the warm-up"),
+    ] = "constant"
+    warmup: Annotated[Warmup, _NAMED_SCHEDULE] = 0.0
+    weight_decay: Annotated[
+        float,
+        Field(
+            ge=0, le=10, description="Decoupled weight decay, as in AdamW; adamw takes 0.004 in place of 0"
+        ),
+        _NAMED_OPTIMIZER,
+    ] = 0.0
+    loss: Annotated[
+        Literal["crossentropy", "focal"] | Loss | LossName,
+        Field(union_mode="left_to_right", description="What training minimises"),
+    ] = "crossentropy"
     validation: Annotated[
         float,
         Field(
@@ -41,3 +102,12 @@ class FitSettings:
         float,
         Field(ge=0, le=100, description="Size of the perturbation in adversarial training; 0 turns it off"),
     ] = 0.0
+    callbacks: Annotated[
+        Sequence[Callback], Field(description="Keras callbacks, copied for each fit (in Python only)")
+    ] = ()
+    precision: Annotated[
+        Literal["auto", "float32", "bfloat16"],
+        Field(
+            description="Of the large matrix products in training; auto is bfloat16 where the hardware has it"
+        ),
+    ] = "auto"

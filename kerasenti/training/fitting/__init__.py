@@ -1,0 +1,1 @@
+"""Training with Keras: `compile`, `fit` and callbacks. Start reading at `classification.py`."""
