@@ -20,6 +20,7 @@ from kerasenti.support import progress
 from kerasenti.support.metrics import log_loss
 from kerasenti.training.fitting.classification import Examples, fit_classifier
 from kerasenti.training.fitting.compiling import Encoder
+from kerasenti.training.fitting.optimizers import use_dense_gradients
 from kerasenti.training.fitting.schedules import rate_factor
 
 SETTINGS = {"epochs": 3, "batch_size": 8, "learning_rate": 0.01, "precision": "float32"}
@@ -92,6 +93,8 @@ def test_steps_equal_those_of_keras_with_its_own_adam():
     history = train(ours, batch_size=64, weight_decay=0.5).history
     optimizer = keras.optimizers.AdamW(0.01, weight_decay=0.5)
     optimizer.exclude_from_weight_decay(var_names=["bias"])
+    if ON_TENSORFLOW:
+        use_dense_gradients(optimizer)
     theirs.compile(optimizer, "binary_crossentropy", metrics=["accuracy"])
     expected = theirs.fit(data.data.pad(np.arange(64)), data.targets, batch_size=64, epochs=3, verbose=0)
     assert_close(ours.get_weights(), theirs.get_weights())
@@ -183,7 +186,8 @@ def test_a_run_resumes_from_its_last_finished_epoch_with_the_same_result(tmp_pat
     monkeypatch.setattr(progress, "say_scores", interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         train(network(normalised=True), parts, state, **settings)
-    assert train(resumed := network(normalised=True), parts, state, **settings).history == expected
+    resumed = network(normalised=True)
+    assert train(resumed, parts, state, **settings).history == expected
     assert epochs == [1, 2, 3, 3, 4]
     np.testing.assert_equal(resumed.get_weights(), whole.get_weights())
     assert not state["resume"].exists()
@@ -245,7 +249,9 @@ def test_a_loss_gets_the_targets_that_it_expects(classes, loss, formula):
 
 def test_a_builders_own_compile_is_honoured_and_voids_settings():
     model = network()
-    model.compile(keras.optimizers.SGD(0.0), "binary_crossentropy", metrics=[keras.metrics.AUC(name="auc")])
+    model.compile(
+        keras.optimizers.SGD(0.0), "binary_crossentropy", metrics=["accuracy", keras.metrics.AUC(name="auc")]
+    )
     before = model.get_weights()
     history = train(model, {"train": examples(0), "validation": examples(1)}, epochs=1).history
     assert_close(model.get_weights(), before, 1e-6)

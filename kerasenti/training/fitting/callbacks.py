@@ -20,7 +20,7 @@ _STEPS_BEFORE_STOPPING = 200
 
 
 def values_of(variables: Sequence[Any]) -> list[np.ndarray]:
-    return [np.array(variable.value) for variable in variables]
+    return [np.asarray(variable.value).copy() for variable in variables]
 
 
 def assign(variables: Sequence[Any], values: Sequence[np.ndarray]) -> None:

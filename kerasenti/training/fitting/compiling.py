@@ -8,8 +8,8 @@ from kerasenti.backend import ON_TENSORFLOW, keras
 from kerasenti.settings.fitting import FitSettings
 from kerasenti.settings.keras_objects import Blueprint
 from kerasenti.support.errors import KerasentiError
-from kerasenti.training.fitting.losses import make_loss
-from kerasenti.training.fitting.optimizers import make_optimizer, scale_rate
+from kerasenti.training.fitting.losses import Accuracy, make_loss
+from kerasenti.training.fitting.optimizers import make_optimizer, scale_rate, use_dense_gradients
 from kerasenti.training.fitting.schedules import RateSchedule
 
 _OF_THE_OPTIMIZER = (
@@ -59,6 +59,9 @@ def compile_trainer(
             "The loss has from_logits=True, but a network must give probabilities. End it with a sigmoid "
             "or a softmax, and leave from_logits out."
         )
+    if ON_TENSORFLOW:
+        use_dense_gradients(options["optimizer"])
+    options["weighted_metrics"] = [Accuracy(), *options.get("weighted_metrics", [])]
     # On TensorFlow, XLA would compile anew for every length of batch, and could not use cuDNN.
     trainer.compile(**options, jit_compile=not ON_TENSORFLOW and not options.get("run_eagerly"))
     return callbacks
@@ -67,7 +70,10 @@ def compile_trainer(
 def _as_compiled(network: keras.Model, chosen: Collection[str]) -> dict[str, Any]:
     # `get_compile_config` would serialise the arguments, which a user's own metric may not survive.
     arguments = network._compile_config.config
-    options = {name: arguments[name] for name in ("metrics", "weighted_metrics", "run_eagerly")}
+    options = {"run_eagerly": arguments["run_eagerly"]}
+    for kind in ("metrics", "weighted_metrics"):
+        metrics = keras.tree.flatten(arguments[kind] or [])
+        options[kind] = [metric for metric in metrics if getattr(metric, "name", metric) != "accuracy"]
     if network.loss is not None:
         refuse_void(["loss"], chosen, "the builder compiles its model with a loss of its own")
         options["loss"] = keras.tree.flatten(network.loss)[0]

@@ -1,4 +1,4 @@
-"""The setting `loss`, and the form of targets that each loss expects."""
+"""The setting `loss`, the form of targets that each loss expects, and accuracy for any of those forms."""
 
 from typing import Any
 
@@ -40,3 +40,16 @@ def as_expected_by(loss: Any, classes: Tensor, outputs: Tensor) -> tuple[Tensor,
     if outputs.shape[-1] == 1:
         return ops.expand_dims(ops.cast(classes, "float32"), -1), outputs
     return ops.one_hot(classes, outputs.shape[-1]), outputs
+
+
+class Accuracy(keras.metrics.SparseCategoricalAccuracy):
+    """Plain accuracy, from what `as_expected_by` gives. Rows of weight 0 are left out."""
+
+    def __init__(self) -> None:
+        super().__init__(name="accuracy")
+
+    def update_state(self, y_true: Tensor, y_pred: Tensor, sample_weight: Tensor = None) -> None:
+        if len(y_true.shape) == len(y_pred.shape):
+            y_true = ops.argmax(class_probabilities(y_true), axis=-1)
+        counted = None if sample_weight is None else ops.cast(sample_weight > 0, "float32")
+        super().update_state(y_true, class_probabilities(y_pred), counted)

@@ -63,6 +63,21 @@ def make_optimizer(setting: str | Blueprint, learning_rate: Any, weight_decay: f
     return optimizer
 
 
+def use_dense_gradients(optimizer: Any) -> None:
+    """On TensorFlow an embedding's gradient is sparse, with a slice for each use of a word.
+
+    Keras's optimizers square the slices before adding them, and so take other steps than they do on JAX.
+    """
+    import tensorflow as tf
+
+    apply = optimizer.apply
+
+    def apply_dense(gradients: Sequence[Tensor], variables: Any = None) -> None:
+        apply([None if each is None else tf.convert_to_tensor(each) for each in gradients], variables)
+
+    optimizer.apply = apply_dense
+
+
 def scale_rate(optimizer: Any, variables: Sequence[Any], factor: float) -> None:
     """Make any optimizer, not yet built, train `variables` at `factor` times its learning rate."""
     scaled = {id(variable.value if ON_TENSORFLOW else variable) for variable in variables}

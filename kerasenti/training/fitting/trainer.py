@@ -3,10 +3,11 @@
 from typing import Any
 
 from kerasenti.backend import Tensor, keras, ops
-from kerasenti.training.fitting.losses import as_expected_by, class_probabilities
+from kerasenti.training.fitting.losses import as_expected_by
+from kerasenti.training.fitting.tracing import TracedOnce
 
 
-class Trainer(keras.Model):
+class Trainer(TracedOnce):
     """A classifier's layers, trained on batches of `(inputs, class numbers, sample weights)`.
 
     Args:
@@ -19,7 +20,6 @@ class Trainer(keras.Model):
         super().__init__(tuple(fast.inputs), fast.outputs[0], name=fast.name)
         self.batch_size = batch_size
         self.mean_loss = keras.metrics.Mean(name="loss")
-        self.accuracy = keras.metrics.Accuracy(name="accuracy")
         self.save_as(plain)
 
     def save_as(self, plain: keras.Model) -> None:
@@ -28,6 +28,8 @@ class Trainer(keras.Model):
     def compute_loss(
         self, x: Any, y: Tensor, y_pred: Tensor, sample_weight: Tensor, training: bool = True
     ) -> Tensor:
+        if sample_weight is None:
+            sample_weight = ops.ones_like(y, "float32")
         loss = self.batch_loss(x, y, y_pred, sample_weight)
         # The logged loss is the weighted mean over rows, however they were batched.
         mean_weight = ops.mean(sample_weight)
@@ -45,9 +47,4 @@ class Trainer(keras.Model):
         return ops.cast(ops.shape(y)[0], "float32") / self.batch_size
 
     def compute_metrics(self, x: Any, y: Tensor, y_pred: Tensor, sample_weight: Tensor) -> dict[str, Tensor]:
-        # Accuracy is not weighted, but the rows that fill up a batch on JAX have weight 0.
-        predicted = ops.argmax(class_probabilities(y_pred), axis=-1)
-        self.accuracy.update_state(
-            *(ops.reshape(each, (-1, 1)) for each in (y, predicted, ops.cast(sample_weight > 0, "float32")))
-        )
         return super().compute_metrics(x, *as_expected_by(self.loss, y, y_pred), sample_weight)
