@@ -7,6 +7,8 @@ import numpy as np
 
 # A batch of long reviews has fewer rows, which bounds memory.
 MAX_TOKENS = 16_384
+# The most tokens that a word network reads of a review, unless `max_length` is a larger number.
+WHOLE_REVIEW = 2000
 _JITTER = 0.05
 
 

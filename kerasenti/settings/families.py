@@ -10,8 +10,8 @@ from kerasenti.settings.fitting import FitSettings
 from kerasenti.settings.preparing import DEFAULT_BERT, Bert, RowSettings, VectorSettings
 
 MaxLength = Annotated[
-    Annotated[int, Field(ge=1, le=100_000)] | Literal["mean", "max"],
-    Field(description="Tokens kept of each review"),
+    Annotated[int, Field(ge=1, le=100_000)] | Literal["auto", "mean", "max"],
+    Field(description="Tokens kept of each review; auto cuts only training rows that are outliers"),
 ]
 TunedLayers = Annotated[
     Annotated[int, Field(ge=0, le=96)] | Literal["all"],
@@ -22,17 +22,24 @@ _NGRAMS = OnlyWhen(features=("char-tfidf", "word-tfidf", "char-counts", "word-co
 
 
 @dataclass(frozen=True, kw_only=True)
-class WordNetworkSettings(FitSettings, VectorSettings):
+class WordInputSettings(VectorSettings):
+    """What a word network reads."""
+
     tokens: Annotated[
         Literal["words", "subwords", "characters"],
         Field(
             description="What the network reads; subwords are common words, and the characters of rare ones"
         ),
     ] = "words"
-    max_length: MaxLength = "max"
+    max_length: MaxLength = "auto"
     train_embedding: Annotated[
         bool, Field(description="Fine-tune the word vectors (off by default with embedding=bert)")
     ] = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordNetworkSettings(FitSettings, WordInputSettings):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)

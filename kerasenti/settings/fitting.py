@@ -16,6 +16,10 @@ LearningRate = Annotated[float, Field(ge=1e-9, le=10, description="The optimizer
 Warmup = Annotated[
     float, Field(ge=0, le=0.9, description="Share of training over which the learning rate rises from 0")
 ]
+Precision = Annotated[
+    Literal["auto", "float32", "bfloat16"],
+    Field(description="Of the large matrix products in training; auto is bfloat16 where the hardware has it"),
+]
 
 OptimizerName = Literal[
     "adam", "adamw", "sgd", "rmsprop", "nadam", "adamax", "adagrad", "adadelta", "adafactor", "lamb", "lion",
@@ -105,9 +109,4 @@ class FitSettings:
     callbacks: Annotated[
         Sequence[Callback], Field(description="Keras callbacks, copied for each fit (in Python only)")
     ] = ()
-    precision: Annotated[
-        Literal["auto", "float32", "bfloat16"],
-        Field(
-            description="Of the large matrix products in training; auto is bfloat16 where the hardware has it"
-        ),
-    ] = "auto"
+    precision: Precision = "auto"

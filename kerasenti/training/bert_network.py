@@ -1,64 +1,95 @@
-"""Networks over contextual BERT, of which only the top layers are trained."""
+"""Trains a network over contextual BERT, of which only the top layers learn."""
 
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from kerasenti.backend import explicit_masks, keras
+from kerasenti.backend import explicit_masks, keras, seeded
 from kerasenti.bert.encoder import load_blocks, stack
 from kerasenti.bert.frozen_states import FrozenStates
 from kerasenti.bert.hub import Pretrained
 from kerasenti.networks import word_inputs
-from kerasenti.networks.inference import Forward, probabilities
 from kerasenti.runtime.batches import Sequences
 from kerasenti.runtime.bert_predictor import BertPredictor
 from kerasenti.settings.families import BertNetworkSettings
-from kerasenti.training import neural
-from kerasenti.training.classification import Classification
-from kerasenti.training.epochs import resume_file, run_epochs, warm_up_and_decay
+from kerasenti.settings.keras_objects import Blueprint
+from kerasenti.training import builders, neural
+from kerasenti.training.fitting.compiling import Encoder
+from kerasenti.training.fitting.resume import resume_file
 from kerasenti.training.job import Fit, Job
 from kerasenti.training.keras_network import KerasNetwork
+from kerasenti.training.lengths import fixed_lengths, training_limit
 
 _BATCH_TOKENS = 4096
+_SHORTEST = 3  # [CLS], one piece and [SEP].
 
 
 def fit(job: Job[BertNetworkSettings]) -> Fit:
-    settings = job.settings
-    job = job.hold_out(settings.validation)
-    pretrained = Pretrained.find(settings.bert)
+    job = job.hold_out(job.settings.validation)
+    settings, pretrained = job.settings, Pretrained.find(job.settings.bert)
     frozen, tuned = pretrained.split_layers(settings.bert_layers, settings.tuned_layers)
     pieces = pretrained.pieces(settings.strip_html)
-    lengths = Sequences.of(pieces.encode(job.train.texts, pretrained.max_length)).lengths
-    wanted = pretrained.max_length if settings.max_length == "max" else settings.max_length
-    limit = int(np.clip(neural.token_limit(wanted, lengths), 3, pretrained.max_length))
-    ids = {name: pieces.encode(rows.texts, limit) for name, rows in job.parts.items()}
+    limit, lengths_to_try = _limits(job, pretrained)
 
-    keras.utils.set_random_seed(settings.seed)
-    encoder = stack(pretrained.config.hidden_size, load_blocks(pretrained, tuned), "bert_tuned")
-    top = neural.build(job, encoder)
-    in_encoder = set(map(id, encoder.trainable_variables))
-    slower = settings.encoder_learning_rate / settings.learning_rate
-    parts = [(rows.texts, rows.targets.tolist()) for rows in job.parts.values()]
-
-    with closing(FrozenStates(pretrained, len(frozen))) as states:
-
-        def whole() -> keras.Model:
-            token_ids, mask = inputs = word_inputs()
-            with explicit_masks():
-                return keras.Model(list(inputs), top([states.encoder([token_ids, mask]), mask]), name="whole")
-
+    with seeded(settings.seed), closing(FrozenStates(pretrained, len(frozen))) as states:
+        encoder = stack(pretrained.config.hidden_size, load_blocks(pretrained, tuned), "bert_tuned")
+        built = builders.build(job, lambda length: _of_length(encoder, length), lengths_to_try)
+        facts: dict[str, Any] = {"max_length": built.fixed_length or limit}
+        if built.fixed_length:
+            facts["fixed_length"] = built.fixed_length
+        ids = {name: pieces.encode(rows.texts, facts["max_length"]) for name, rows in job.parts.items()}
         states.prepare(list(chain.from_iterable(ids.values())))
-        data, forward = {name: states.sequences(rows) for name, rows in ids.items()}, Forward(top)
-        history = run_epochs(
-            top,
-            Classification(forward, neural.examples(job, data), settings.batch_size, _BATCH_TOKENS),
-            vars(settings),
-            schedule=warm_up_and_decay(settings.warmup),
-            scales=[slower if id(variable) in in_encoder else 1.0 for variable in top.trainable_variables],
+        outcome = neural.fit_network(
+            job,
+            built.network,
+            {
+                name: replace(states.sequences(rows), fixed_length=built.fixed_length)
+                for name, rows in ids.items()
+            },
+            encoder=Encoder(encoder.trainable_variables, settings.encoder_learning_rate),
             max_tokens=_BATCH_TOKENS,
-            resume=resume_file(job.model.name, job.values, pretrained.fingerprint, parts),
+            resume=_resume_file(job, pretrained, built.network),
         )
-        tested = probabilities(forward, data["test"], _BATCH_TOKENS) if job.test else None
-    facts = {"max_length": limit}
-    return Fit(BertPredictor(pieces, KerasNetwork(whole), facts), facts, history, tested)
+    top = neural.uncompiled(built.network)
+
+    def whole() -> keras.Model:
+        """Made only on demand: a study never needs the frozen layers once their states are cached."""
+        with seeded(settings.seed), explicit_masks():
+            token_ids, mask = word_inputs(built.fixed_length)
+            outputs = top([states.encoder([token_ids, mask]), mask])
+            return keras.Model([token_ids, mask], outputs, name="whole")
+
+    facts |= outcome.facts
+    return Fit(BertPredictor(pieces, KerasNetwork(whole), facts), facts, outcome.history, outcome.tested)
+
+
+def _limits(job: Job[BertNetworkSettings], pretrained: Pretrained) -> tuple[int, list[int]]:
+    """The most pieces that are read of a review, and the lengths to try if the network needs a fixed one."""
+    setting, longest = job.settings.max_length, pretrained.max_length
+    lengths = Sequences.of(
+        pretrained.pieces(job.settings.strip_html).encode(job.train.texts, longest)
+    ).lengths
+    wanted = longest if setting in ("auto", "max") else training_limit(setting, lengths)
+    # The default is BERT's own limit, and padding every review to that would waste most of the time.
+    fixed = fixed_lengths(
+        setting if "max_length" in neural.chosen_settings(job) else "auto", lengths, longest
+    )
+    return int(np.clip(wanted, _SHORTEST, longest)), [max(length, _SHORTEST) for length in fixed]
+
+
+def _of_length(encoder: keras.Model, length: int | None) -> keras.Model:
+    if length is None:
+        return encoder
+    inputs = [keras.Input((length, *x.shape[2:]), dtype=x.dtype, name=x.name) for x in encoder.inputs]
+    return keras.Model(inputs, encoder(inputs), name=encoder.name)
+
+
+def _resume_file(job: Job[BertNetworkSettings], pretrained: Pretrained, network: keras.Model) -> Path:
+    """A builder is known by its code and its weights' shapes, since it may be edited between two runs."""
+    rows = [(part.texts, part.targets.tolist(), job.weights(part).tolist()) for part in job.parts.values()]
+    design = job.model.name, Blueprint.of(job.model.builder), [weight.shape for weight in network.weights]
+    return resume_file(design, dict(job.values), pretrained.fingerprint, rows)

@@ -65,7 +65,7 @@ def _measure(job: Job[Any]) -> Pace:
     rows = _even_sample(job, _CHARACTERS.get(kind, _OTHER_CHARACTERS))
     characters = rows.characters
     if kind in _CHARACTERS:
-        settings |= {"epochs": 2, "validation": 0, "unlabelled": [], "own_text": True}
+        settings |= {"epochs": 2, "validation": 0, "unlabelled": [], "own_text": True, "callbacks": []}
         settings["batch_size"] = min(settings["batch_size"], max(1, len(rows.texts) // 3))
     if settings.get("embedding") == "bert":
         settings |= {"embedding": "random", "embedding_dim": _BERT_WIDTH}

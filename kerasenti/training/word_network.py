@@ -1,39 +1,80 @@
 """Trains a network over word vectors."""
 
+from dataclasses import dataclass, replace
+from typing import Any
+
 import numpy as np
 
+from kerasenti.backend import seeded
 from kerasenti.layers import WordEmbedding
-from kerasenti.networks.inference import Forward
 from kerasenti.runtime.word_predictor import WordPredictor
 from kerasenti.settings.families import WordNetworkSettings
-from kerasenti.support.metrics import kept_epoch
-from kerasenti.text import Vocabulary
-from kerasenti.training import neural, words
-from kerasenti.training.classification import Classification
-from kerasenti.training.epochs import run_epochs
+from kerasenti.support.errors import KerasentiError
+from kerasenti.text import Lexicon, Tokenizer, Vocabulary
+from kerasenti.training import builders, neural, words
 from kerasenti.training.job import Fit, Job
 from kerasenti.training.keras_network import KerasNetwork
+from kerasenti.training.lengths import fixed_lengths, training_limit
+
+
+@dataclass(frozen=True)
+class WordInput:
+    """All that is fitted on the training rows before a network: `documents` are those rows, tokenized."""
+
+    tokenizer: Tokenizer
+    lexicon: Lexicon
+    vocabulary: Vocabulary
+    vectors: np.ndarray
+    documents: list[list[str]]
+
+    @classmethod
+    def fit(cls, job: Job[WordNetworkSettings]) -> "WordInput":
+        tokenizer, lexicon, documents = words.fit_words(job, job.settings.tokens)
+        vocabulary = Vocabulary.fit(documents, job.settings.vocab_size)
+        vectors = words.fit_vectors(job, tokenizer, vocabulary, documents)
+        return cls(tokenizer, lexicon, vocabulary, vectors, documents)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.maximum([len(document) for document in self.documents], 1)
+
+    def embedding(self, trainable: bool) -> WordEmbedding:
+        sentiment = words.sentiment_weights(self.vocabulary, self.lexicon)
+        return WordEmbedding.from_vectors(self.vectors, sentiment, trainable)
 
 
 def fit(job: Job[WordNetworkSettings]) -> Fit:
-    settings = job.settings
-    job = job.hold_out(settings.validation)
-    tokenizer, lexicon, documents = words.fit_words(job, settings.tokens)
-    vocabulary = Vocabulary.fit(documents, settings.vocab_size)
-    vectors = words.fit_vectors(job, tokenizer, vocabulary, documents)
-    weights = words.sentiment_weights(vocabulary, lexicon)
-    embedding = WordEmbedding.from_vectors(vectors, weights, settings.train_embedding)
-    network = neural.build(job, embedding)
-    limit = neural.token_limit(settings.max_length, np.maximum([len(document) for document in documents], 1))
-    facts = {"vocab_size": len(vocabulary.words), "max_length": limit}
-    predictor = WordPredictor.of(
-        (tokenizer, lexicon, vocabulary), KerasNetwork(network), settings.max_length, facts
-    )
-    data = {
-        name: predictor.encode(documents if name == "train" else tokenizer.tokenize(rows.texts))
-        for name, rows in job.parts.items()
-    }
-    objective = Classification(Forward(network), neural.examples(job, data), settings.batch_size)
-    adversary = (embedding.vectors, settings.adversarial) if settings.adversarial else None
-    history = run_epochs(network, objective, vars(settings), adversary=adversary)
-    return Fit(predictor, facts, history, objective.tested[kept_epoch(history) - 1] if job.test else None)
+    job = job.hold_out(job.settings.validation)
+    settings, given = job.settings, WordInput.fit(job)
+    with seeded(settings.seed):
+        built = builders.build(
+            job,
+            lambda length: given.embedding(settings.train_embedding),
+            fixed_lengths(settings.max_length, given.lengths),
+            ids=len(given.vocabulary),
+        )
+        word_vectors = built.base.vectors
+        if settings.adversarial and not any(weight is word_vectors for weight in built.network.weights):
+            raise KerasentiError(
+                f"adversarial perturbs the embedding that a builder is given, and {job.model.name} does not "
+                "use it. Use it, or leave adversarial out."
+            )
+        limit = built.fixed_length or training_limit(settings.max_length, given.lengths)
+        facts: dict[str, Any] = {"vocab_size": len(given.vocabulary.words), "max_length": limit}
+        if built.fixed_length:
+            facts["fixed_length"] = limit
+        predictor = WordPredictor.of(
+            (given.tokenizer, given.lexicon, given.vocabulary),
+            KerasNetwork(neural.uncompiled(built.network)),
+            settings.max_length,
+            facts,
+        )
+        # Test rows are read as any new row would be, which may be further than `limit`.
+        cutting = replace(predictor, limit=limit)
+        data = {"train": cutting.encode(given.documents)}
+        if job.validation:
+            data["validation"] = cutting.encode(given.tokenizer.tokenize(job.validation.texts))
+        if job.test:
+            data["test"] = predictor.encode(given.tokenizer.tokenize(job.test.texts))
+        outcome = neural.fit_network(job, built.network, data, word_vectors=word_vectors)
+    return Fit(predictor, facts | outcome.facts, outcome.history, outcome.tested)

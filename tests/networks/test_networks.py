@@ -7,9 +7,9 @@ from kerasenti import networks
 from kerasenti.backend import explicit_masks, keras
 from kerasenti.bert.encoder import load_encoder
 from kerasenti.layers import WordEmbedding
+from kerasenti.networks.inference import Forward
 from kerasenti.runtime.batches import Sequences
 from kerasenti.settings import model_names, preset
-from kerasenti.training.steps import Forward
 
 NETWORKS = [name for name in model_names() if "network" in preset(name)]
 CASES = [(name, {}) for name in NETWORKS] + [
