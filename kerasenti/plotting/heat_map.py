@@ -25,6 +25,8 @@ class Explained(Protocol):
     @property
     def explained(self) -> str: ...
     @property
+    def passages(self) -> int: ...
+    @property
     def words(self) -> Sequence[Any]: ...
 
 
@@ -58,6 +60,9 @@ def _maps(explanation: Explained) -> list[tuple[str, str, list[str]]]:
         "Blue words raise p({name}) and orange words lower it. This is measured by leaving each word out.",
         name=class_name(explanation.explained),
     )
+    if explanation.passages > 1:
+        passages = _("The text is long, so each word's effect is on the score of its own passage.")
+        note = messages.sentences(note, passages)
     maps = [(_("Effect of each word"), note, _shades([word.effect for word in words], _BLUE, 0.01))]
     if any(word.attention is not None for word in words):
         shades = _shades([word.attention or 0 for word in words], _GREEN, 1e-6)

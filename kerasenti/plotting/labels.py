@@ -10,11 +10,20 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _UNBROKEN = re.compile(
     r"[（“]?(?:[\u2e80-\u9fff]|[^\s\u2e80-\u9fff\uff00-\uffef]{1,40}|\S)[，。；：、）”]*\s*"
 )
+_ACRONYMS = {
+    name.lower(): name
+    for name in ("SLCABG", "BERT", "BiGRU", "BiLSTM", "CNN", "GRU", "LSTM", "RNN", "SVM", "NB", "KNN", "RF")
+}
 
 
 def one_line(text: str) -> str:
     """`text` with single spaces for its white space, and U+FFFD for characters that cannot be printed."""
     return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
+
+
+def model_title(model: str) -> str:
+    """With the capitals that papers use: bilstm-cnn is BiLSTM-CNN."""
+    return "-".join(_ACRONYMS.get(part, part) for part in model.split("-"))
 
 
 def shortened(text: str, width: int = 40) -> str:

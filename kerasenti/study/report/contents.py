@@ -5,7 +5,7 @@ from functools import partial
 
 from kerasenti.plotting.messages import _, listed, sentences, stored
 from kerasenti.plotting.sections import Section
-from kerasenti.settings import shown
+from kerasenti.settings.showing import shown
 from kerasenti.study.report import factors, figures, panels, score_tables, verdict_tables
 from kerasenti.study.report.wording import factor_title, label_title, score_title
 from kerasenti.study.stats import verdicts

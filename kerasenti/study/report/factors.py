@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from kerasenti.plotting.labels import model_title
 from kerasenti.plotting.messages import _
-from kerasenti.study.report.wording import model_title, value_title
+from kerasenti.study.report.wording import value_title
 from kerasenti.study.stats.scores import VARIANT, StudyScores
 
 # Labels, each with its configuration's number.

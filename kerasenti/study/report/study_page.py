@@ -8,7 +8,7 @@ from kerasenti.plotting import messages
 from kerasenti.plotting.messages import _
 from kerasenti.plotting.pages import write_page
 from kerasenti.plotting.sections import WORD_FILE, file_names, is_report_file, write_sections
-from kerasenti.settings import shown
+from kerasenti.settings.showing import shown
 from kerasenti.study.report import wording
 from kerasenti.study.run.store import DESCRIPTION
 from kerasenti.study.stats.scores import StudyScores

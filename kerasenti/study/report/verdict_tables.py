@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kerasenti.plotting.messages import _, listed, stored
 from kerasenti.plotting.text_tables import Table
-from kerasenti.settings import shown
+from kerasenti.settings.showing import shown
 from kerasenti.study.report.score_tables import percent, with_interval
 from kerasenti.study.report.wording import label_title, score_title, value_title
 from kerasenti.study.stats import comparisons

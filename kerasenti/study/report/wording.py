@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from kerasenti.plotting.labels import model_title
 from kerasenti.plotting.messages import N_, _, class_name, listed, sentences, stored
-from kerasenti.settings import shown
+from kerasenti.settings.showing import shown
 from kerasenti.study.stats.scores import VARIANT, StudyScores
 
 _FACTORS = {
@@ -54,20 +55,11 @@ _WORDS = (
     *(N_("true"), N_("false"), N_("none"), N_("all"), N_("auto"), N_("mean"), N_("max"), N_("random")),
     *(N_("induced"), N_("window"), N_("global"), N_("constant"), N_("linear"), N_("cosine")),
 )
-_ACRONYMS = {
-    name.lower(): name
-    for name in ("SLCABG", "BERT", "BiGRU", "BiLSTM", "CNN", "GRU", "LSTM", "RNN", "SVM", "NB", "KNN", "RF")
-}
 
 
 def factor_title(factor: str) -> str:
     """A setting of a user's own builder keeps its name."""
     return _(_FACTORS[factor]) if factor in _FACTORS else factor
-
-
-def model_title(model: str) -> str:
-    """With the capitals that papers use: bilstm-cnn is BiLSTM-CNN."""
-    return "-".join(_ACRONYMS.get(part, part) for part in model.split("-"))
 
 
 def value_title(factor: str, value: Any) -> str:

@@ -1,70 +1,100 @@
 """What a study sets out to test, and the published figures that it is set beside."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from itertools import pairwise, product
-from typing import Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from kerasenti.settings import RULES, Rule, model_name, shown
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+
+from kerasenti.settings.showing import shown
 from kerasenti.support.errors import KerasentiError, unknown
-from kerasenti.support.metrics import SCORES
 
 EPOCH = "epoch"
 
 _Table = TypeVar("_Table")
+_adapter = cache(TypeAdapter)
+_Percent = Annotated[float, Field(ge=0, le=100, strict=True)]
+_Name = Annotated[str, BeforeValidator(shown)]
+_Score = Literal["accuracy", "precision", "recall", "f1", "macro_f1", "auc", "epoch"]
 
 
 @dataclass(frozen=True)
 class Claim:
-    """That each of the values `better` of a factor has a higher accuracy than each of `worse`.
+    """That each of the values `better` of a factor scores higher than each of `worse`.
 
     Attributes:
-        factor: A swept setting, or "epoch" for the curve of the study's first configuration.
+        factor: A swept setting, "variant", or "epoch" for the curve of the study's first configuration.
         better, worse: A value or a list. The one that is left out is every other value.
-        ranking: In their place, values from worst to best.
-        quoted: In place of `worse`, a published accuracy in percent.
-        margin: The least lead, in points.
-        untestable: Why the data cannot test the claim, if so.
+        ranking: Instead of those two, values from worst to best.
+        quoted: Instead of `worse`, a published score in percent.
+        margin: The smallest lead that is claimed, in points.
+        untestable: Why the data cannot test the claim, if it cannot.
     """
 
     text: str = ""
     factor: str = "model"
     better: Any = ()
     worse: Any = ()
-    ranking: Sequence[Any] = ()
-    quoted: float | None = None
-    margin: float = 0
+    ranking: Any = ()
+    quoted: _Percent | None = None
+    margin: _adapter = cache(TypeAdapter)
+_Percent = 0
     untestable: str = ""
 
     def __post_init__(self) -> None:
-        sides = self._names(self.better), self._names(self.worse)
-        if not self.text or not (self.untestable or any(sides) or len(self._names(self.ranking)) > 1):
+        better, worse = _names(self.better), _names(self.worse)
+        if not self.text or not (self.untestable or better or worse or len(_names(self.ranking)) > 1):
             raise KerasentiError("A claim needs a text, and better, worse or a ranking.")
-        if self.quoted is not None and (sides[1] or not sides[0]):
+        if self.quoted is not None and (worse or not better):
             raise KerasentiError("A claim with a quoted figure takes better, and not worse.")
-        for name in ("margin", "quoted"):
-            Rule("", float, 0, 100).check(name, getattr(self, name) or 0)
+        if len(set(self.named)) < len(self.named):
+            raise KerasentiError(f"The claim {self.text!r} names a value twice. Name each once.")
 
     @property
     def named(self) -> list[str]:
-        return [name for values in (self.better, self.worse, self.ranking) for name in self._names(values)]
+        return [*_names(self.better), *_names(self.worse), *_names(self.ranking)]
 
-    def by_name(self) -> "Claim":
-        """The claim with its values as text, for storing."""
-        sides = {side: self._names(getattr(self, side)) for side in ("better", "worse", "ranking")}
-        return replace(self, **sides)  # type: ignore[arg-type]
+    def by_name(self, values: Sequence[str] = ()) -> "Claim":
+        """The claim with its values as text, for storing.
+
+        Args:
+            values: The points on the factor's curve, as text. The claim's values must be among them, and
+                are spelt as they are: 0 becomes "0.0", and "SVM" becomes "svm".
+        """
+
+        def spelt(side: Any) -> list[str]:
+            return [_matching(name, values, self.factor) if values else name for name in _names(side)]
+
+        return replace(self, better=spelt(self.better), worse=spelt(self.worse), ranking=spelt(self.ranking))
 
     def pairs(self, values: Sequence[str]) -> list[tuple[str, str | None]]:
-        """Each `(better, worse)` that must hold, given the factor's values. None is the quoted figure."""
+        """Each `(better, worse)` that must hold, given the factor's values. None is the quoted score."""
         if self.ranking:
-            return [(better, worse) for worse, better in pairwise(self._names(self.ranking))]
+            return [(better, worse) for worse, better in pairwise(_names(self.ranking))]
         others = [value for value in values if value not in self.named]
-        worse = [None] if self.quoted is not None else self._names(self.worse) or others
-        return list(product(self._names(self.better) or others, worse))
+        worse = [None] if self.quoted is not None else _names(self.worse) or others
+        return list(product(_names(self.better) or others, worse))
 
-    def _names(self, values: Any) -> list[str]:
-        listed = values if isinstance(values, list | tuple) else [values]
-        return [value_name(self.factor, value) for value in listed]
+
+def _names(values: Any) -> list[str]:
+    """One value or a list of them, as text. A builder goes by its name."""
+    listed = values if isinstance(values, list | tuple) else [values]
+    return [getattr(value, "__name__", None) or shown(value) for value in listed]
+
+
+def _matching(name: str, values: Sequence[str], factor: str) -> str:
+    if name in values:
+        return name
+    for value in values:
+        if value.lower() == name.lower() or (factor == "model" and name.endswith(f".py:{value}")):
+            return value
+        with suppress(ValueError):
+            if float(value) == float(name):
+                return value
+    raise unknown(f"{factor} in a claim", name, values)
 
 
 @dataclass(frozen=True)
@@ -73,32 +103,23 @@ class Published:
 
     label: str = "Published"
     factor: str = "model"
-    values: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    values: dict[_Name, dict[_Score, _Percent]] = field(default_factory=dict)
     note: str = ""
-
-    def __post_init__(self) -> None:
-        for name, scores in self.values.items():
-            if not isinstance(scores, Mapping) or "accuracy" not in scores:
-                raise KerasentiError(f"The published {name} must be a table such as {{ accuracy = 92.5 }}.")
-            for score, figure in scores.items():
-                if score not in (*SCORES, EPOCH):
-                    raise unknown("published score", score, (*SCORES, EPOCH))
-                Rule("", float, 0, 100).check(score, figure)
-
-
-def value_name(factor: str, value: Any) -> str:
-    """A factor's value as a study's curves show it."""
-    if factor == "model":
-        return model_name(value) if callable(value) else str(value)
-    checked = factor in RULES and RULES[factor].kind in (int, float, bool) and not isinstance(value, str)
-    return shown(RULES[factor].check(factor, value) if checked else value)
 
 
 def from_table(kind: type[_Table], table: Any) -> _Table:
-    """A dataclass, such as `Claim`, from its TOML table."""
+    """A dataclass, such as `Claim`, from its TOML table. Any wrong key or type is a `KerasentiError`."""
     what, keys = kind.__name__.lower(), [key.name for key in fields(kind)]  # type: ignore[arg-type]
     if not isinstance(table, Mapping):
         raise KerasentiError(f"Each {what} must be a table with keys from: {', '.join(keys)}.")
     for key in table.keys() - set(keys):
         raise unknown(f"{what} key", key, keys)
-    return kind(**table)
+    try:
+        return _adapter(kind).validate_python(dict(table))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        if isinstance(cause := fault.get("ctx", {}).get("error"), KerasentiError):
+            raise cause from None
+        place = ".".join(str(part) for part in fault["loc"] if part != "[key]")
+        advice = " Each value is a table such as { accuracy = 92.5 }." if place.startswith("values") else ""
+        raise KerasentiError(f"The {what} key {place} is wrong. {fault['msg']}.{advice}") from None

@@ -10,7 +10,6 @@ from kerasenti.plotting.messages import N_
 from kerasenti.study.stats.intervals import t_half_width
 
 
-
 @dataclass(frozen=True)
 class Difference:
     """A difference between two scores, from -1 to 1, with its confidence interval and two-sided p-value."""

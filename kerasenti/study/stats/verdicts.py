@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from kerasenti.plotting.labels import model_title
 from kerasenti.plotting.messages import N_, _, stored
-from kerasenti.settings import shown
+from kerasenti.settings.showing import shown
 from kerasenti.study.spec.claims import EPOCH, Claim, from_table
 from kerasenti.study.stats.comparisons import MissingRunsError, Side, corrected, fold_scores
 from kerasenti.study.stats.scores import StudyScores
@@ -79,7 +80,9 @@ def judge(scores: StudyScores, claim: Claim) -> Verdict:
     decisive = min(agreeing, key=lambda each: each.difference.mean)
     compared = {name for pair in pairs for name in pair}
     means = {name: fold_scores(scores, side).mean() for name, side in sides.items() if name in compared}
-    return Verdict(claim.text, claim, outcome, decisive, comparisons, curve=_curve_sentence(means))
+    return Verdict(
+        claim.text, claim, outcome, decisive, comparisons, curve=_curve_sentence(claim.factor, means)
+    )
 
 
 def outcome_of(difference: Difference, lead: float = 0) -> str:
@@ -127,7 +130,7 @@ def _sides(scores: StudyScores, claim: Claim) -> dict[str, Side]:
     return sides
 
 
-def _curve_sentence(means: Mapping[str, float]) -> str:
+def _curve_sentence(factor: str, means: Mapping[str, float]) -> str:
     if len(means) < 3:
         return ""
     spread = math.ceil(round(1000 * (max(means.values()) - min(means.values())), 6)) / 10
@@ -144,12 +147,16 @@ def _curve_sentence(means: Mapping[str, float]) -> str:
             high=values[-1],
             spread=spread,
         )
+
+    def named(value: str) -> str:
+        return model_title(value) if factor == "model" else f"{factor}={value}"
+
     lowest, *_others, highest = sorted(means, key=lambda name: means[name])
     return _(
         "The {count} scores range from {low:.1f} ({lowest}) to {high:.1f} ({highest}).",
         count=len(means),
         low=100 * means[lowest],
-        lowest=lowest,
+        lowest=named(lowest),
         high=100 * means[highest],
-        highest=highest,
+        highest=named(highest),
     )
