@@ -1,8 +1,10 @@
 """A Keras network as a diagram of its layers and their shapes. It needs no Graphviz."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
+from math import copysign
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -113,39 +115,45 @@ def _boxes(outputs: list[Any]) -> list[_Box]:
             f"The network has {len(found):,} layers, and the limit is {MAX_LAYERS}. Draw a part."
         )
     boxes = list(TopologicalSorter({box: box.sources for box in found.values()}).static_order())
-    # Operations that only derive a mask would crowd the diagram: join their readers to their sources.
+    return _without_mask_operations(boxes)
+
+
+def _without_mask_operations(boxes: list[_Box]) -> list[_Box]:
+    """Leave out the operations that only derive a mask, which would crowd the diagram."""
     hidden = {box for box in boxes[:-1] if box.is_mask and box.sources}
     for box in boxes:
-        sources = [
-            each for source in box.sources for each in (source.sources if source in hidden else [source])
-        ]
-        box.sources = [
-            source
-            for source in dict.fromkeys(sources)
-            if source in box.sources or source.is_mask or box in hidden
-        ]
+        direct = [source for source in box.sources if source not in hidden]
+        indirect = [each for source in box.sources if source in hidden for each in source.sources]
+        if direct:  # A mask that Keras derives from the token ids is not shown.
+            indirect = [source for source in indirect if source.is_mask]
+        box.sources = list(dict.fromkeys([*direct, *indirect]))
     return [box for box in boxes if box not in hidden]
 
 
 def _arrange(boxes: list[_Box]) -> None:
-    """Put each box in the row below its lowest source, and centre each row."""
-    for box in boxes:
-        box.row = max((source.row + 1 for source in box.sources), default=0)
+    """Put each box in the row below its lowest source, and centre each row under its sources."""
     rows = defaultdict(list)
     for box in boxes:
+        box.row = max((source.row + 1 for source in box.sources), default=0)
         rows[box.row].append(box)
-    for _number, row in sorted(rows.items()):
-        row.sort(key=lambda box: (box.is_mask, fmean([source.x for source in box.sources] or [0])))
+    for number, row in sorted(rows.items()):
+        above = {box: fmean([each.x for each in box.sources if each.row == number - 1] or [0]) for box in row}
+        row.sort(key=lambda box: (box.is_mask, above[box]))
         for place, box in enumerate(row):
-            box.x = (place - (len(row) - 1) / 2) * (_BOX_WIDTH + _GAP)
+            box.x = fmean(above.values()) + (place - (len(row) - 1) / 2) * (_BOX_WIDTH + _GAP)
 
 
 def _figure(boxes: list[_Box]) -> Figure:
-    # A line that skips rows runs down a lane on the right. Each source has its own lane.
-    edge = max(box.x for box in boxes) + _BOX_WIDTH / 2
+    # A line that skips rows runs down a lane of its source's own, on the nearer side.
+    left = min(box.x for box in boxes) - _BOX_WIDTH / 2 - _LANE
+    right = max(box.x for box in boxes) + _BOX_WIDTH / 2 + _LANE
+    middle, lanes = (left + right) / 2, {}
     skipping = dict.fromkeys(source for box in boxes for source in box.sources if box.row > source.row + 1)
-    lanes = {source: edge + _LANE * number for number, source in enumerate(reversed(skipping), 1)}
-    left, right = -edge - _LANE, max(lanes.values(), default=edge) + _LANE
+    for source in reversed(skipping):
+        if source.x < middle - _LANE:
+            lanes[source], left = left, left - _LANE
+        else:
+            lanes[source], right = right, right + _LANE
     bottom, top = min(box.y for box in boxes) - _BOX_HEIGHT, _BOX_HEIGHT
     figure = Figure((right - left, top - bottom), layout="none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
@@ -162,6 +170,9 @@ def _draw_box(axes: Axes, box: _Box) -> None:
     kind = type(box.layer).__name__ if box.sources else _("Input")
     if inner := getattr(box.layer, "forward_layer", None):
         kind = f"{kind} {type(inner).__name__}"
+    # A name that Keras made up, such as conv1d_2, only repeats the kind.
+    if re.sub(r"_\d+$|_", "", box.layer.name) != type(box.layer).__name__.lower():
+        kind = f"{kind}: {box.layer.name}"
     detail = " ".join(str(tuple(tensor.shape)) for tensor in box.outputs)
     if parameters:
         detail = _("{shape}, {parameters:,} parameters", shape=shortened(detail, 26), parameters=parameters)
@@ -170,7 +181,7 @@ def _draw_box(axes: Axes, box: _Box) -> None:
     look: dict[str, Any] = {"facecolor": to_rgba(colour, 0.1), "edgecolor": colour, "linewidth": 0.9}
     axes.add_patch(FancyBboxPatch(corner, _BOX_WIDTH, _BOX_HEIGHT, "round,pad=0,rounding_size=0.06", **look))
     centred: dict[str, Any] = {"ha": "center", "va": "center"}
-    axes.text(box.x, box.y + 0.1, shortened(f"{kind}: {box.layer.name}", 42), fontsize=8.5, **centred)
+    axes.text(box.x, box.y + 0.1, shortened(kind, 40), fontsize=8.5, **centred)
     axes.text(box.x, box.y - 0.11, shortened(detail, 48), fontsize=7.5, color=style.GREY, **centred)
 
 
@@ -180,8 +191,8 @@ def _draw_arrow(axes: Axes, source: _Box, target: _Box, lane: float) -> None:
         turn = start - _GAP * 0.4
         corners = [(source.x, start), (source.x, turn), (target.x, turn), (target.x, end)]
     else:
-        # It leaves and enters to the right of the centre, to stay clear of the direct lines.
-        leaves, enters = (box.x + _BOX_WIDTH * 0.35 for box in (source, target))
+        # It leaves and enters beside the centre, to stay clear of the direct lines.
+        leaves, enters = (box.x + copysign(0.35 * _BOX_WIDTH, lane - box.x) for box in (source, target))
         first, last = start - _GAP * 0.2, end + _GAP * 0.45
         corners = [
             (leaves, start),

@@ -1,6 +1,5 @@
 """How a study's results show themselves in a notebook."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from kerasenti.plotting import messages
@@ -14,23 +13,6 @@ from kerasenti.support.errors import unknown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from kerasenti.datasets import Corpus
-
-_ROWS = 5
-_CHARACTERS = 100
-
-
-def _html(sections: Sequence[Section]) -> str:
-    return render("sections.html", sections=sections)
-
-
-def corpus_html(corpus: "Corpus") -> str:
-    """A few rows from all through the corpus, since many are sorted by class."""
-    rows = corpus.subset(range(0, len(corpus), max(1, -(-len(corpus) // _ROWS))))
-    texts = [text[:_CHARACTERS] + "…" * (len(text) > _CHARACTERS) for text in rows.texts]
-    table = [["Label", "Text"], *map(list, zip(rows.labels or [""] * len(rows), texts, strict=True))]
-    return _html([Section("", "", table=table, table_note=" ".join([*corpus.account(), corpus.credit]))])
 
 
 def results_html(scores: StudyScores) -> str:

@@ -40,8 +40,7 @@ class Claim:
     worse: Any = ()
     ranking: Any = ()
     quoted: _Percent | None = None
-    margin: _adapter = cache(TypeAdapter)
-_Percent = 0
+    margin: _Percent = 0
     untestable: str = ""
 
     def __post_init__(self) -> None:
