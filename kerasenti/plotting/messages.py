@@ -69,7 +69,7 @@ def N_(message: str) -> str:
 def stored(text: str) -> str:
     """Translate English that was written earlier, such as a recipe's claim or a note on a corpus.
 
-    It is matched against the catalogue's "stored" messages, whose `{fields}` match anything.
+    It, or else each of its sentences, is matched against the catalogue's "stored" messages.
     Other text, such as a user's own, is returned as it is.
     """
     if current_language() == "en" or len(text) > _LONGEST_STORED:
@@ -80,7 +80,8 @@ def stored(text: str) -> str:
             return translation.format(
                 **{name: class_name(value) for name, value in match.groupdict().items()}
             )
-    return text
+    parts = re.split(r"(?<=\.) (?=[A-Z\d])", text)
+    return sentences(*map(stored, parts)) if len(parts) > 1 else text
 
 
 def sentences(*parts: str) -> str:
@@ -95,5 +96,5 @@ def listed(items: Iterable[str]) -> str:
 
 def class_name(name: str) -> str:
     """A class as a report shows it. The standard names are translated, and a user's own are kept."""
-    standard = (N_("negative"), N_("neutral"), N_("positive"))
+    standard = (N_("very_negative"), N_("negative"), N_("neutral"), N_("positive"), N_("very_positive"))
     return _(name) if name in standard else name
