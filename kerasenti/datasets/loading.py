@@ -121,11 +121,11 @@ def _load(
         name, files = _read_own(source, reader)
     _number_through([file.corpus for file in files])
     schemes = labelling.apply(files)
-    corpus = joined(name, [file.corpus for file in files])
-    if entry and entry.balanced:
-        corpus = published.balanced(corpus)
+    corpus = whole = joined(name, [file.corpus for file in files])
     if not (keep_repeats or reader.by_aspect or any(file.by_aspect for file in files)):
-        corpus = without_repeats(corpus)
+        corpus = without_repeats(whole)
+    if entry and entry.balanced:
+        corpus = published.balanced(corpus, whole)
     if not corpus.texts:
         lost = ", ".join(f"{count:,} {reason}" for reason, count in corpus.dropped.items())
         raise KerasentiError(

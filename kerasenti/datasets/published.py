@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -105,14 +106,18 @@ WITH_COLUMNS = ("tables", "phones", "bdci", "asap")
 """The readers for which a user may choose other columns."""
 
 
-def balanced(corpus: Corpus) -> Corpus:
-    """All of the smallest class, and as many of each other in a draw that never changes."""
-    classes = [
-        [row for row, label in enumerate(corpus.labels) if label == name]
-        for name in sorted(set(corpus.labels))
-    ]
-    size = min(map(len, classes))
+def balanced(corpus: Corpus, with_repeats: Corpus) -> Corpus:
+    """All of the smallest class, and as many of each other in a draw that never changes.
+
+    The lots are drawn for the rows of `with_repeats`, so they do not depend on what counts as a repeat.
+    """
     draw = random.Random(0).random  # Unlike sample(), random() is the same in every version of Python.
-    kept = corpus.subset(sorted(row for rows in classes for row in sorted(rows, key=lambda _: draw())[:size]))
+    lots = {row: draw() for _, row in sorted(zip(with_repeats.labels, with_repeats.rows, strict=True))}
+    in_drawn_order = sorted(range(len(corpus)), key=lambda index: lots[corpus.rows[index]])
+    sizes = Counter(corpus.labels)
+    chosen = []
+    for name in sizes:
+        chosen += [index for index in in_drawn_order if corpus.labels[index] == name][: min(sizes.values())]
+    kept = corpus.subset(sorted(chosen))
     kept.notes.append(f"Balanced by a seeded draw, which leaves out {len(corpus) - len(kept):,} rows.")
     return kept
