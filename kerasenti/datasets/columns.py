@@ -71,8 +71,8 @@ def text_candidates(header: list[str], rows: Sequence[list[str]]) -> list[int]:
     if found := [index for index in named if columns[index] and not mostly(is_value, columns[index])]:
         return _least_nested(header, found)
     if len(header) == 1:
-        holds_labels = role(header[0]) in ("label", "rating")
-        return [] if not named and (holds_labels or mostly(_is_id_or_number, columns[0])) else [0]
+        holds_ids = not named and len(columns[0]) > 3 and mostly(_is_id_or_number, columns[0])
+        return [] if holds_ids or role(header[0]) in ("label", "rating") else [0]
     if any(not columns[index] for index in named):  # The texts are missing: no other column stands in.
         return named
     sizes = {
@@ -144,6 +144,10 @@ def label_candidates(
     else:
         few = [i for i, cells in labels.items() if len(set(cells)) <= min(MAX_CLASSES, len(cells) - 1)]
         values = [index for index in few if mostly(is_value, labels[index])]
+        # In a file of five rows or fewer, stars may all differ. Row numbers do too, but in order.
+        values = values or [
+            i for i, cells in labels.items() if set(cells) <= set("12345") and cells != sorted(cells)
+        ]
         found = values or words or few or (list(labels) if len(rows) <= 2 else [])
     # A column that is the same in every row, such as a product's mean rating, gives way to one that varies.
     return [index for index in found if len(set(labels[index])) > 1] or found

@@ -60,8 +60,9 @@ class Labelling:
         labels = commonest_first(label for file in files for label in file.corpus.labels)
         meanings = self.meanings
         # Beside a corpus of 0, 1 and 2, the meanings of those three are not for a corpus of 0 and 1.
-        if self.shared and _keys(files[0]) < {key for key in meanings if number_in(key) is not None}:
-            meanings = {} if replace(self, meanings={})._is_clear(files[0]) else meanings
+        numbers = {key for key in meanings if number_in(key) is not None}
+        if self.shared and numbers - _keys(files[0]) and replace(self, meanings={})._is_clear(files[0]):
+            meanings = {key: name for key, name in meanings.items() if key not in numbers}
         try:
             return find_scheme(labels, self.stars, files[0].role, meanings, self.classes)
         except KerasentiError as error:

@@ -110,7 +110,7 @@ def _split(
         rows = [line.split(separator) for _, line in numbered if line.strip()]
         if len(rows) < 2 or width < 2 or any(len(row) != width for row in rows):
             return False
-        return any(hints.mostly_values(column(rows, index)) for index in range(width))
+        return any(all(hints.is_value(row[index].strip()) for row in rows) for index in range(width))
 
     stray = doubtful = 0
     while current := next_line():

@@ -92,7 +92,11 @@ def read_table(
     span = slice(used[0], used[-1] + 1)
     header = names[span] if headed else headers.distinct_names(names[span])
 
-    text = choose_text(header, [row[span] for row in body], headed)
+    shown = [row[span] for row in body]
+    if source.separator and not headed:  # The last column may be texts that the separator has cut up.
+        last = span.stop - 1
+        shown = [[*row[span.start : last], source.separator.join(filled(row[last:]))] for row in body]
+    text = choose_text(header, shown, headed)
     if headed:
         notes.append(f"Text column: {header[text].strip() or f'column{text + 1}'!r}.")
     else:

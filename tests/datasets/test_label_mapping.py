@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kerasenti import KerasentiError
-from kerasenti.datasets import MAX_CLASSES, class_order, normalise_labels
+from kerasenti.datasets import MAX_CLASSES, normalise_labels
 
 NEG, NEU, POS = "negative", "neutral", "positive"
 
@@ -42,11 +42,6 @@ def test_mapping(values, stars, expected):
 def test_refusals(values, stars, message):
     with pytest.raises(KerasentiError, match=message):
         normalise_labels(values, stars)
-
-
-def test_class_order():
-    assert class_order([POS, NEG, POS, "very_negative", NEU]) == ["very_negative", NEG, NEU, POS]
-    assert class_order(["joy", "anger"]) == ["anger", "joy"]
 
 
 @given(

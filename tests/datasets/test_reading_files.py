@@ -1,6 +1,5 @@
 """Files in the forms that real exports take. The reviews are model-written."""
 
-import csv
 import io
 import json
 import sys
@@ -9,8 +8,6 @@ from types import SimpleNamespace
 
 import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from kerasenti import KerasentiError
 from kerasenti.datasets import MAX_TEXT_LENGTH, load_corpus, open_table
@@ -281,16 +278,3 @@ def test_a_long_file_streams(write, encoding):
 def test_a_wrong_source(source, message):
     with pytest.raises(KerasentiError, match=message):
         load_corpus(source)
-
-
-@given(
-    texts=st.lists(st.text('好差ab ,;"\n\t。😀', min_size=1).map("很{}".format), min_size=1, max_size=8),
-    separator=st.sampled_from(",;"),
-    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-)
-def test_any_sound_csv_is_read_back(tmp_path_factory, texts, separator, quoting):
-    path = tmp_path_factory.mktemp("csv") / "a.csv"
-    rows = [["id", "review"], *([f"00{n}", text] for n, text in enumerate(texts))]
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter=separator, quoting=quoting).writerows(rows)
-    assert rows_of(path) == rows

@@ -101,3 +101,22 @@ def test_refusals(folder, files, message):
 def test_a_damaged_archive(folder, name):
     with pytest.raises(KerasentiError, match="damaged"):
         load_corpus(folder({name: "cut short"}) / name)
+
+
+@pytest.mark.parametrize(
+    ("positive", "negative"),
+    [("pos_comment.txt", "neg_comment.txt"), ("京东好评.csv", "京东差评.csv"), ("rt.pos", "rt.neg")],
+)
+def test_a_class_in_a_files_name(folder, positive, negative):
+    corpus = load_corpus(folder({positive: "质量很好\n", negative: "做工太差\n"}))
+    assert pairs(corpus) == {"质量很好": "positive", "做工太差": "negative"}
+
+
+def test_a_split_in_the_files_names(folder):
+    files = {"shop_train.csv": "label,text\n1,很好\n", "shop_test.csv": "label,text\n0,太差\n"}
+    assert load_corpus(folder(files)).training_part().texts == ["很好"]
+
+
+def test_one_name_makes_no_split(folder):
+    files = {"test_drive.csv": "label,text\n1,很好\n", "repairs.csv": "label,text\n0,太差\n"}
+    assert load_corpus(folder(files)).split is None
