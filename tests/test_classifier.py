@@ -9,18 +9,15 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.utils import estimator_html_repr
 
-from kerasenti import KerasentiError, SentimentClassifier, evaluate
-from kerasenti.datasets import Corpus
-from kerasenti.settings import defaults, model_names, parse_value, preset, resolve
+from kerasenti import KerasentiError, SentimentClassifier
 from kerasenti.support.metrics import kept_epoch
+from kerasenti.training.models import find, model_names
 
-WITHOUT_BERT = [name for name in model_names() if "tuned_layers" not in defaults(name)]
+WITHOUT_BERT = [name for name in model_names() if "tuned_layers" not in find(name).settings]
 
 
 def small(model, **settings):
-    return SentimentClassifier(
-        model, **(samples.SMALL if preset(model)["family"] == "words" else {}) | settings
-    )
+    return SentimentClassifier(model, **(samples.SMALL if find(model).family == "words" else {}) | settings)
 
 
 @pytest.mark.parametrize("model", WITHOUT_BERT)
@@ -47,7 +44,7 @@ def test_a_validation_set_smaller_than_one_batch_is_kept_out_of_the_vocabulary()
     texts = [f"{text} id{number}" for number, text in enumerate(texts)]
     fitted = small("cnn", validation=0.1, batch_size=64).fit(texts, labels)
     assert fitted.history_[-1]["validation_accuracy"] > 0.9
-    assert sum(word.startswith("id") for word in fitted.fitted_.vocabulary.words) == 198
+    assert sum(word.startswith("id") for word in fitted.trained_.predictor.vocabulary.words) == 198
 
 
 @pytest.mark.parametrize("model", ["fast", "slcabg", "svm"])
@@ -70,20 +67,21 @@ def test_the_same_seed_gives_the_same_numbers_and_five_classes_work():
 
 def test_a_word_that_the_file_holds_but_the_thesaurus_cut_is_unknown(tmp_path):
     (tmp_path / "vectors.txt").write_text("3 2\n很 1 0\n, 0 1\n糟糕 9 9\n", encoding="utf-8")
-    fitted = small("cnn", embedding=tmp_path / "vectors.txt", vocab_size=2, epochs=1).fit(*samples.reviews())
+    fitted = SentimentClassifier("cnn", embedding=tmp_path / "vectors.txt", vocab_size=2, epochs=1)
+    fitted.fit(*samples.reviews())
     assert fitted.facts_["vocab_size"] == 2
     np.testing.assert_allclose(*fitted.predict_proba(["糟糕", "龘"]))
 
 
 def test_max_length_truncates_and_is_recorded():
-    fitted = small("cnn", max_length="mean", epochs=1).fit(["好 好", "差 差 差 差 差 差"], [1, 0])
+    fitted = small("cnn", max_length="mean", epochs=1).fit(["good good", "bad " * 6], [1, 0])
     assert fitted.facts_["max_length"] == 4
-    np.testing.assert_allclose(*fitted.predict_proba(["好 好 好 好", "好 好 好 好 差 差"]))
+    np.testing.assert_allclose(*fitted.predict_proba(["good " * 4, "good " * 4 + "bad bad"]))
 
 
 def test_short_training_rows_do_not_cut_a_longer_review():
-    fitted = small("cnn", epochs=1).fit(["好 好", "差 差"], [1, 0])
-    assert not np.allclose(*fitted.predict_proba(["好 好", "好 好 差 差"]))
+    fitted = small("cnn", epochs=1).fit(["good good", "bad bad"], [1, 0])
+    assert not np.allclose(*fitted.predict_proba(["good good", "good good bad bad"]))
 
 
 def test_min_length_leaves_out_short_training_rows():
@@ -125,75 +123,66 @@ def test_bad_input_is_refused(texts, labels, message):
         SentimentClassifier().fit(texts, labels)
 
 
-@pytest.mark.parametrize(
-    ("model", "given", "message"),
-    [
-        ("slcabg", {"dropuot": 0.2}, "Did you mean 'dropout'"),
-        ("slcabg", {"dropout": 1.5}, "from 0 to 0.99; received 1.5"),
-        ("slcabg", {"epochs": True}, "whole number"),
-        ("slcabg", {"epochs": 2.5}, "whole number"),
-        ("slcabg", {"pooling": "kmx"}, "Did you mean 'kmax'"),
-        ("slcabg", {"lexicon": "duitr"}, "Did you mean 'dutir'"),
-        ("slcabg", {"max_length": "average"}, "mean or max"),
-        ("svm", {"dropout": 0.2}, "svm has no setting 'dropout'"),
-        ("slcbag", {}, "Did you mean 'slcabg'"),
-    ],
-)
-def test_bad_settings_are_refused_with_a_suggestion(model, given, message):
-    with pytest.raises(KerasentiError, match=message):
-        resolve(model, given)
-
-
-def test_settings_as_people_type_them():
-    typed = {
-        "dropout": ".5",
-        "widths": "2, 3",
-        "learning_rate": "1e-3",
-        "lexicon": "None",
-        "punctuation": "False",
-        "vocab_size": "5,000",
-    }
-    settings = resolve("SLCABG", {name: parse_value(name, text) for name, text in typed.items()})
-    assert [settings[name] for name in typed] == [0.5, [2, 3], 0.001, "none", False, 5000]
-    assert not resolve("slcabg", {"embedding": "bert"})["train_embedding"]
-
-
-@pytest.fixture(scope="module")
-def three_classes():
-    return SentimentClassifier("svm").fit(*samples.reviews({"negative": 40, "neutral": 40, "positive": 40}))
-
-
-def test_evaluation_on_one_class_only():
+def test_settings_are_attributes():
     texts, labels = samples.reviews()
-    model = SentimentClassifier("svm").fit(texts, [int(label == "positive") for label in labels])
-    scores = evaluate(model, Corpus("good", texts[60:], labels[60:]))
-    assert (scores["accuracy"], scores["f1"], scores["confusion"]) == (1, 1, [[0, 0], [0, 60]])
+    model = SentimentClassifier("svm")
+    assert model.C == 0.5
+    model.C = 1e-6
+    assert model.get_params() == {"model": "svm", "C": 1e-6}
+    assert model.fit(X=texts, y=labels).settings_["C"] == 1e-6
+    assert clone(model).set_params(C=3).C == 3
+    model.dropuot = 0.2
+    with pytest.raises(KerasentiError, match="dropuot"):
+        model.fit(texts, labels)
 
 
-def test_evaluation_names_a_label_that_the_model_never_saw(three_classes):
-    with pytest.raises(KerasentiError, match="never saw the label 'spam'"):
-        evaluate(three_classes, Corpus("odd", ["好", "买买买"], ["positive", "spam"]))
+@pytest.mark.parametrize("model", ["svm", "nb", "fast", "cnn"])
+def test_sample_weight_settles_a_conflict(model):
+    texts, labels = samples.reviews()
+    flipped = ["positive" if label == "negative" else "negative" for label in labels]
+    fitted = small(model).fit(texts * 2, labels + flipped, sample_weight=[0.05] * 120 + [2] * 120)
+    assert fitted.score(texts, flipped) > 0.9
+    for weights in ([1], [-1] * 120, [float("nan")] * 120):
+        with pytest.raises(KerasentiError, match="sample_weight"):
+            small(model).fit(texts, labels, weights)
 
 
-def test_evaluation_reads_numbers_as_the_models_classes(three_classes, tmp_path):
-    texts = ["屏幕太差", "屏幕一般", "屏幕很好"]
-    stars = samples.write_csv(tmp_path / "stars.csv", texts, [1, 3, 5])
-    assert evaluate(three_classes, stars)["confusion"] == [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
-    with pytest.raises(KerasentiError, match="negative or neutral"):
-        evaluate(three_classes, samples.write_csv(tmp_path / "two.csv", texts[1:], [0, 1]))
-    own = SentimentClassifier("nb").fit(texts * 2, [0, 1, 2] * 2)
-    assert evaluate(own, samples.write_csv(tmp_path / "some.csv", texts[:2], [0, 1]))["accuracy"] == 1
+def test_a_placeholder_is_an_empty_text():
+    texts, labels = samples.reviews()
+    placeholders = ["此用户没有填写评价", "此用户未填写评价内容"] * 20
+    clean = SentimentClassifier("svm").fit(texts, labels)
+    fitted = SentimentClassifier("svm").fit(texts + placeholders, labels + ["negative"] * 40)
+    np.testing.assert_array_equal(fitted.predict_proba(texts), clean.predict_proba(texts))
+    np.testing.assert_array_equal(*fitted.predict_proba(["此用户没有填写评价", ""]))
 
 
-def test_a_split_corpus_is_scored_on_its_test_part_with_and_without_training_rows(three_classes):
-    texts, labels = ["屏幕很好", "屏幕很好", "电池太差"], ["positive", "positive", "positive"]
-    scores = evaluate(three_classes, Corpus("split", texts, labels, split=["train", "test", "test"]))
-    assert (scores["rows"], scores["accuracy"], scores["unseen"]["rows"], scores["unseen"]["accuracy"]) == (
-        2,
-        0.5,
-        1,
-        0,
-    )
+@pytest.mark.parametrize("model", ["svm", "nb", "fast", "lexicon", "slcabg"])
+def test_the_same_words_get_the_same_score(model):
+    scores = small(model).fit(*samples.reviews()).predict_proba(["质量很失望", "質量很失望", "质量 很 失望"])
+    np.testing.assert_allclose(scores, [scores[0]] * 3, atol=1e-6)
+
+
+def test_the_lexicon_model_refuses_to_guess_a_polarity():
+    texts, labels = samples.reviews()
+    with pytest.raises(KerasentiError, match="--labels"):
+        SentimentClassifier("lexicon").fit(texts, ["甲" if label == "positive" else "乙" for label in labels])
+
+
+def test_the_segmenter_is_stored(tmp_path):
+    SentimentClassifier("nb", segmenter="jieba").fit(*samples.reviews()).save(tmp_path / "model")
+    loaded = SentimentClassifier.load(tmp_path / "model")
+    assert (loaded.segmenter, loaded.trained_.predictor.tokenizer.segmenter) == ("jieba", "jieba")
+
+
+def test_a_long_text_is_explained_passage_by_passage(monkeypatch):
+    fitted = SentimentClassifier("fast").fit(*samples.reviews())
+    predictor, scored = fitted.trained_.predictor, []
+    score = predictor.probabilities
+    monkeypatch.setattr(predictor, "probabilities", lambda texts: scored.extend(texts) or score(texts))
+    explanation = fitted.explain(("昨天收到，给家人买的，" * 900)[:9990] + "，屏幕糟糕")
+    assert explanation.passages > 1
+    assert sum(map(len, scored)) < 3 * predictor.explaining_budget
+    assert min(explanation.words, key=lambda word: word.effect).text == "糟糕"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from kerasenti import redraw
-from kerasenti.aspects.supervised import load_checkpoint
+from kerasenti.training.loading import load_any
 
 STORED = Path(__file__).parent / "stored"
 
@@ -16,7 +16,7 @@ STORED = Path(__file__).parent / "stored"
 @pytest.mark.parametrize("manifest", sorted(STORED.glob("*/*/checkpoint.json")), ids=lambda p: p.parent.name)
 def test_a_stored_checkpoint_gives_its_scores(manifest):
     expected = json.loads((manifest.parents[1] / "expected.json").read_text(encoding="utf-8"))
-    scores = load_checkpoint(manifest.parent).predict_proba(expected["texts"])
+    scores = load_any(manifest.parent).predict_proba(expected["texts"])
     np.testing.assert_allclose(scores, expected[manifest.parent.name], atol=1e-4)
 
 

@@ -77,7 +77,7 @@ def fit_vectors(
                 "All the unlabelled text repeats this corpus, and own_text is false. Add text."
             )
         documents = documents + others if settings.own_text else others
-    return load_vectors(vocabulary, documents, vars(settings))
+    return load_vectors(vocabulary, documents, settings)
 
 
 def sentiment_weights(vocabulary: Vocabulary, lexicon: Lexicon) -> np.ndarray:

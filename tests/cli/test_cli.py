@@ -11,12 +11,27 @@ import pytest
 import samples
 
 from kerasenti import SentimentClassifier, predict_file
-from kerasenti.runtime import scoring
-from kerasenti.settings import model_names
+from kerasenti.runtime import predictions
+from kerasenti.training.models import model_names
 
 EXPORT = (
     'id,review,note\n007,=1+1 质量很好,NA\n12345678901234567890,<script>x</script> 屏幕太差,\n009,,"a,b"\n'
 )
+
+
+OWN_BUILDER = """
+import keras
+from kerasenti.networks import classify, word_inputs
+
+class Double(keras.layers.Layer):
+    def call(self, x):
+        return 2 * x
+
+def build(embedding, num_classes, hidden=8):
+    token_ids, mask = word_inputs()
+    x = keras.layers.GlobalAveragePooling1D()(embedding(token_ids), mask=mask)
+    return keras.Model([token_ids, mask], classify(Double()(keras.layers.Dense(hidden)(x)), num_classes, 0.1))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +50,39 @@ def test_train_then_evaluate(tmp_path, command, monkeypatch):
     status, printed, errors = command("train", "评论.csv", "--set", "epochs=4", "--set", "learning_rate=0.01")
     assert status == 0
     assert "1-2 negative" in errors
+    assert command("evaluate", printed.split()[-1], "评论.csv")[0] == 2
+    samples.write_csv(tmp_path / "评论.csv", [f"另外，{text}" for text in texts], labels)
     status, printed, _ = command("evaluate", printed.split()[-1], "评论.csv", "--json")
     assert (
         json.loads(printed).items()
         >= {"rows": 120, "accuracy": 1, "f1": 1, "confusion": [[60, 0], [0, 60]]}.items()
     )
     assert "true \\ predicted" in command("evaluate", "评论-fast", "评论.csv")[1]
+
+
+def test_a_builder_in_a_file_trains_and_then_predicts_without_the_file(tmp_path, command, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my_nets.py").write_text(OWN_BUILDER)
+    samples.write_csv(tmp_path / "own.csv", *samples.reviews())
+    changes = ["--set", "hidden=5", "--set", "learning_rate=0.02"]
+    assert command("train", "own.csv", "--model", "my_nets.py:build", *changes)[0] == 0
+    assert "hidden" in command("models", "my_nets.py:build")[1]
+    (tmp_path / "my_nets.py").unlink()
+    arguments = [sys.executable, "-m", "kerasenti", "predict", "own-build", "--text", "屏幕糟糕"]
+    assert "屏幕糟糕,negative," in subprocess.run(arguments, capture_output=True).stdout.decode()
+    assert SentimentClassifier.load("own-build").settings_["hidden"] == 5
+
+
+def test_train_takes_several_corpora_each_with_its_own_labels(tmp_path, command):
+    texts, labels = samples.reviews()
+    samples.write_csv(tmp_path / "a.csv", texts[::2], [int(label == "positive") for label in labels[::2]])
+    samples.write_csv(
+        tmp_path / "b.csv", texts[1::2], [1 if label == "positive" else -1 for label in labels[1::2]]
+    )
+    status, _, errors = command(
+        "train", tmp_path / "a.csv", tmp_path / "b.csv", "--model", "nb", "--out", tmp_path / "m"
+    )
+    assert (status, "60 negative, 60 positive" in errors) == (0, True)
 
 
 def test_train_refuses_to_replace_a_folder_before_it_trains(tmp_path, command):
@@ -102,7 +144,7 @@ def test_a_classical_model_works_without_tensorflow_under_a_locale_that_is_not_u
 
 
 def test_predict_keeps_the_order_of_many_rows_in_memory_that_does_not_grow(checkpoint, tmp_path, monkeypatch):
-    monkeypatch.setattr(scoring, "_CHUNK_ROWS", 256)
+    monkeypatch.setattr(predictions, "_CHUNK_ROWS", 256)
     peaks = []
     for rows in (3000, 24_000):
         (tmp_path / "in.txt").write_text(
@@ -159,7 +201,12 @@ def test_listings_import_no_heavy_library():
         ("train reviews --set dropout", "KEY=VALUE"),
         ("train hotle", "Did you mean 'hotel'"),
         ("predict absent --text 好", "not a checkpoint"),
-        ("predict absent", "either a file"),
+        ("predict", "either a file"),
+        ("predict a b c", "either a file"),
+        ("train reviews --model svm --model nb", "given twice"),
+        ("train reviews --model svm --set C=1 --set C=2", "twice"),
+        ("train reviews --model svm --set vocab_size=9", "no effect unless features is"),
+        ("train reviews --model absent.py:build", "no file absent.py"),
         ("study quikstart", "Did you mean 'quickstart'"),
         ("report absent", "not a study's folder"),
     ],

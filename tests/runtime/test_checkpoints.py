@@ -11,8 +11,8 @@ import samples
 from kerasenti import KerasentiError, SentimentClassifier
 from kerasenti.backend import keras
 from kerasenti.networks import classify, word_inputs
+from kerasenti.runtime.classical_predictor import ClassicalPredictor
 from kerasenti.support.digests import digest, file_digest
-from kerasenti.training.classical import ClassicalModel
 
 TEXTS = ["屏幕很失望", "值得推荐的电池", *samples.AWKWARD]
 
@@ -86,8 +86,8 @@ def test_a_failed_save_leaves_the_old_checkpoint(saved, monkeypatch):
         (folder / "words.json").write_text("{")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(ClassicalModel, "save", disk_full)
-    with pytest.raises(OSError, match="No space"):
+    monkeypatch.setattr(ClassicalPredictor, "save", disk_full)
+    with pytest.raises(KerasentiError, match="No space"):
         SentimentClassifier("nb").fit(*samples.reviews()).save(saved)
     assert SentimentClassifier.load(saved).model == "svm"
     assert list(saved.parent.iterdir()) == [saved]
@@ -111,6 +111,23 @@ def test_a_damaged_or_newer_checkpoint_gets_a_clear_error(saved, name, change, m
     (saved / name).write_bytes(change((saved / name).read_bytes()))
     with pytest.raises(KerasentiError, match=message):
         SentimentClassifier.load(saved)
+    if "damaged" in message:  # The message says to train again, so that must work.
+        SentimentClassifier("nb").fit(*samples.reviews()).save(saved)
+        assert SentimentClassifier.load(saved).model == "nb"
+
+
+def test_another_programs_checkpoint_json_is_not_replaced(tmp_path):
+    (tmp_path / "checkpoint.json").write_text('{"step": 500}')
+    with pytest.raises(KerasentiError, match="will not be replaced"):
+        SentimentClassifier("nb").fit(*samples.reviews()).save(tmp_path)
+
+
+def test_a_checkpoint_records_its_versions_and_holds_no_review(saved):
+    manifest = json.loads((saved / "checkpoint.json").read_text(encoding="utf-8"))
+    assert manifest["versions"]["numpy"] == np.__version__
+    assert {"python", "kerasenti", "scikit-learn"} <= manifest["versions"].keys()
+    longest = max(samples.reviews()[0], key=len).encode()
+    assert not any(longest in file.read_bytes() for file in saved.iterdir())
 
 
 def averaging(embedding, num_classes, hidden=4, with_lambda=False):
@@ -128,11 +145,9 @@ def test_a_users_builder_trains_and_reloads_without_its_code(tmp_path):
     np.testing.assert_array_equal(loaded.predict_proba(TEXTS), fitted.predict_proba(TEXTS))
 
 
-def test_code_in_a_network_is_neither_saved_nor_loaded(tmp_path):
+def test_code_in_a_network_is_never_loaded(tmp_path):
     plain = SentimentClassifier(averaging, **samples.SMALL).fit(*samples.reviews())
     with_code = SentimentClassifier(averaging, with_lambda=True, **samples.SMALL).fit(*samples.reviews())
-    with pytest.raises(KerasentiError, match="Lambda"):
-        with_code.save(tmp_path / "own")
     plain.save(folder := tmp_path / "own")
     with_code.network_.save(folder / "network.keras")
     manifest = json.loads((folder / "checkpoint.json").read_text(encoding="utf-8"))
@@ -140,4 +155,4 @@ def test_code_in_a_network_is_neither_saved_nor_loaded(tmp_path):
     manifest["files"]["network.keras"] = file_digest(folder / "network.keras")
     (folder / "checkpoint.json").write_text(json.dumps(manifest | {"checksum": digest(manifest)}))
     with pytest.raises(KerasentiError, match="without running code"):
-        SentimentClassifier.load(folder)
+        _ = SentimentClassifier.load(folder).network_

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from kerasenti import KerasentiError, SentimentClassifier
-from kerasenti.runtime.heat_map import word_table
-from kerasenti.settings import preset, resolve
-from kerasenti.study.run.keys import configuration_key
-from kerasenti.study.spec.design import Design
+from kerasenti.plotting.heat_map import word_table
+from kerasenti.runtime.blend_predictor import blend_logits
+from kerasenti.runtime.estimates import softmax
 from kerasenti.support import metrics
+from kerasenti.text import Tokenizer
 from kerasenti.training import forecast as timing
-from kerasenti.training import members, stacking
-from kerasenti.training.job import Job, Rows
+from kerasenti.training import members, stacking, trainer
+from kerasenti.training.models import find
+from kerasenti.training.sources import parts
 
 
 @given(st.integers(0, 99), st.sampled_from([0.3, 1, 4]))
@@ -26,7 +27,7 @@ def test_stacking_trusts_the_informed_member_and_calibrates_it(seed, scale):
     margins = np.stack([logits * scale, rng.normal(size=4000)], axis=1)[..., None] * [0, 1]
     weights = stacking.fit_weights(margins, targets, np.ones(4000), np.array([0.5, 0.5]))
     assert weights[:2] * [scale, 1] == pytest.approx([1, 0], abs=0.25)
-    assert metrics.calibration_error(targets, stacking.blend(margins, weights)) < 0.03
+    assert metrics.calibration_error(targets, softmax(blend_logits(margins, weights))) < 0.03
 
 
 def test_with_no_held_rows_the_starting_weights_stand():
@@ -35,7 +36,7 @@ def test_with_no_held_rows_the_starting_weights_stand():
 
 
 def test_fast_with_its_networks_learns_three_classes_and_reloads(tmp_path, monkeypatch):
-    for member in preset("fast")["members"]:
+    for member in find("fast").preset["members"]:
         monkeypatch.setitem(member, "min_rows", 0)
     counts = {"negative": 50, "neutral": 50, "positive": 50}
     model = SentimentClassifier(held_out=0.2).fit(*samples.reviews(counts))
@@ -44,7 +45,7 @@ def test_fast_with_its_networks_learns_three_classes_and_reloads(tmp_path, monke
     for _ in range(2):
         model.save(tmp_path / "fast")
     loaded = SentimentClassifier.load(tmp_path / "fast")
-    assert len(loaded.fitted_.networks) == len(preset("fast")["members"])
+    assert len(loaded.trained_.predictor.networks) == len(find("fast").preset["members"])
     np.testing.assert_array_equal(loaded.predict_proba(samples.AWKWARD), model.predict_proba(samples.AWKWARD))
     (tmp_path / "fast" / "network-0-0" / "notes.txt").write_text("mine")
     with pytest.raises(KerasentiError, match=r"notes\.txt, which is not part"):
@@ -53,7 +54,7 @@ def test_fast_with_its_networks_learns_three_classes_and_reloads(tmp_path, monke
 
 def job(rows, length, model="fast", **settings):
     texts = [str(row).ljust(length, "好") for row in range(rows)]
-    return Job(model, resolve(model, settings), (-1, 1), Rows(texts, np.arange(rows) % 2))
+    return trainer.make_job(model, settings, (texts, np.arange(rows) % 2))
 
 
 @pytest.mark.parametrize(
@@ -69,12 +70,12 @@ def job(rows, length, model="fast", **settings):
 def test_more_text_gets_fewer_networks_copies_and_epochs(rows, length, settings, copies, epochs):
     whole = job(rows, length, **settings)
     assert len(members.held_out_splits(whole)) == copies
-    assert [members.member_job(whole, each).settings["epochs"] for each in members.designs(whole)] == epochs
+    assert [members.member_job(whole, each).settings.epochs for each in members.members_for(whole)] == epochs
 
 
 def test_only_a_blend_chooses_its_epochs():
     with pytest.raises(KerasentiError, match="whole number"):
-        resolve("cnn", {"epochs": "auto"})
+        find("cnn").resolve({"epochs": "auto"})
 
 
 def test_a_forecast_counts_every_copy_and_epoch_of_a_blends_networks(monkeypatch):
@@ -82,11 +83,32 @@ def test_a_forecast_counts_every_copy_and_epoch_of_a_blends_networks(monkeypatch
     assert timing.Forecast().seconds(job(5000, 40)) == pytest.approx(2 * 5 * (1 + 4000 * 40 * 5 * 0.001))
 
 
-def test_stored_folds_are_not_reused_once_a_member_changes(monkeypatch):
-    configuration = Design({"model": "fast"}, {}, {}).configurations[0]
-    before = configuration_key(configuration)
-    monkeypatch.setitem(preset("fast")["members"][0], "settings", {"units": 8})
-    assert configuration_key(configuration) != before
+def test_a_blend_depends_on_every_setting_of_its_members():
+    _, (member, settings), *_ = parts(find("fast"), find("fast").resolve({"dropout": 0.2}))
+    assert (member.family, settings["dropout"], settings["units"]) == (
+        "words",
+        0.2,
+        member.settings["units"].default,
+    )
+
+
+def test_fast_cuts_each_text_into_words_once(monkeypatch):
+    for member in find("fast").preset["members"]:
+        monkeypatch.setitem(member, "min_rows", 0)
+    cut, segment = [], Tokenizer.segment
+    monkeypatch.setattr(Tokenizer, "segment", lambda self, text: cut.append(text) or segment(self, text))
+    trainer.run(trainer.make_job("fast", {"held_out": 0.4, "epochs": 1}, samples.reviews()))
+    assert len(cut) == 120
+
+
+def test_fasts_closing_accuracy_is_at_chance_on_twenty_rows_of_noise(capfd):
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        texts = ["".join(map(chr, rng.integers(0x4E00, 0x4E40, 12))) for _ in range(20)]
+        SentimentClassifier().fit(texts, [0, 1] * 10)
+    stated = list(map(float, re.findall(r"held-out rows: ([\d.]+)%", capfd.readouterr().err)))
+    assert len(stated) == 30
+    assert 42 < np.mean(stated) < 56
 
 
 def test_fast_is_calibrated_on_new_rows_when_texts_recur_and_classes_are_uneven():
@@ -107,7 +129,7 @@ def test_fast_is_calibrated_on_new_rows_when_texts_recur_and_classes_are_uneven(
 def test_fast_states_its_held_out_accuracy_and_not_its_training_accuracy(capfd):
     texts, labels = samples.reviews({"negative": 150, "positive": 150})
     SentimentClassifier().fit(texts, np.random.default_rng(0).permutation(labels))
-    stated = re.search(r"Accuracy is about (\d+)%, on the 300 rows", capfd.readouterr().err)
+    stated = re.search(r"Accuracy on 300 held-out rows: (\d+)", capfd.readouterr().err)
     assert 40 < int(stated[1]) < 62
 
 

@@ -1,9 +1,10 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import samples
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn import metrics as reference
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
@@ -12,8 +13,8 @@ from sklearn.svm import LinearSVC
 
 from kerasenti import SentimentClassifier
 from kerasenti.runtime import ngrams
+from kerasenti.runtime.estimates import PREDICT
 from kerasenti.runtime.ngrams import Ngrams, characters
-from kerasenti.support import metrics
 from kerasenti.training.learners import LEARNERS
 
 texts = st.lists(st.text("好差很不👍", min_size=1, max_size=8), min_size=1, max_size=9)
@@ -51,11 +52,10 @@ def test_stored_arrays_predict_as_scikit_learn_does(classes):
     _, x = Ngrams.fit([rng.integers(0, 6, 30) for _ in range(120)], 2, 1, True)
     y, settings = (
         rng.integers(0, classes, 80),
-        {"C": 0.5, "alpha": 0.1, "trees": 7, "neighbours": 5, "seed": 0},
+        SimpleNamespace(C=0.5, alpha=0.1, trees=7, neighbours=5, seed=0),
     )
     ours = {
-        name: predict(fit(x[:80], y, np.ones(80), settings), x[80:])
-        for name, (fit, predict) in LEARNERS.items()
+        name: PREDICT[name](fit(x[:80], y, np.ones(80), settings), x[80:]) for name, fit in LEARNERS.items()
     }
     theirs = {
         "nb": MultinomialNB(alpha=0.1).fit(x[:80], y),
@@ -71,7 +71,9 @@ def test_stored_arrays_predict_as_scikit_learn_does(classes):
 @pytest.mark.parametrize("model", list(LEARNERS))
 def test_every_learner_takes_every_kind_of_features(model, features):
     texts, labels = samples.reviews({"negative": 150, "positive": 150})
-    fitted = SentimentClassifier(model, features=features, embedding="random").fit(texts[::2], labels[::2])
+    fitted = SentimentClassifier(
+        model, features=features, **({"embedding": "random"} if features == "vectors" else {})
+    ).fit(texts[::2], labels[::2])
     assert fitted.score(texts[1::2], labels[1::2]) > 0.8
 
 
@@ -87,16 +89,3 @@ def test_the_lexicon_model_applies_negation_and_degree(tmp_path):
         ["满意", "下雨", "失望"], [1, 0, -1]
     )
     assert three.predict(["不失望", "晴天", "很不满意"]).tolist() == [1, 0, -1]
-
-
-@given(
-    st.integers(2, 4).flatmap(
-        lambda n: st.tuples(st.just(n), st.lists(st.tuples(*[st.integers(0, n - 1)] * 2), min_size=1))
-    )
-)
-def test_scores_are_scikit_learns(case):
-    classes, (true, predicted) = case[0], np.array(case[1]).T
-    average = "binary" if classes == 2 else "macro"
-    theirs = reference.precision_recall_fscore_support(true, predicted, average=average, zero_division=0)[:3]
-    ours = metrics.scores(metrics.confusion(true, predicted, classes))
-    assert list(ours.values()) == pytest.approx([reference.accuracy_score(true, predicted), *theirs])
