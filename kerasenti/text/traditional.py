@@ -6,8 +6,10 @@ from functools import cache
 
 from kerasenti import recipes
 
-_VARIANTS = [(re.compile(old), new) for old, new in recipes.load("cleaning")["variants"].items()]
-_MAY_HAVE_VARIANT = re.compile(f"[{recipes.load('cleaning')['variant_characters']}]")
+_DATA = recipes.load("cleaning")
+_VARIANTS = [(re.compile(old), new) for old, new in _DATA["variants"].items()]
+_AFTER_OPENCC = [(re.compile(old), new) for old, new in _DATA["after_opencc"].items()]
+_MAY_HAVE_VARIANT = re.compile(f"[{_DATA['variant_characters']}]")
 
 
 def simplify(text: str) -> str:
@@ -20,6 +22,8 @@ def simplify(text: str) -> str:
     convert, traditional_character = _opencc()
     if traditional_character.search(text):
         text = convert(text)
+        for variant, standard in _AFTER_OPENCC:
+            text = variant.sub(standard, text)
     if _MAY_HAVE_VARIANT.search(text):
         for variant, standard in _VARIANTS:
             text = variant.sub(standard, text)
