@@ -26,8 +26,6 @@ def load_vectors(
         documents: Each text's words, on which vectors are trained or a file's coverage is measured.
         settings: They name the embedding, its width and its scale.
     """
-    if isinstance(settings, dict):  # TEMPORARY
-        settings = __import__("types").SimpleNamespace(**settings)
     source, words, width = settings.embedding, vocabulary.words, settings.embedding_dim
     if source == "random" or not words:
         vectors = np.random.default_rng(settings.seed).standard_normal((len(words), width), np.float32)

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from kerasenti import KerasentiError, SentimentClassifier, Study
 from kerasenti.aspects.supervised import AspectClassifier, load_checkpoint
 from kerasenti.bert import frozen_states as bert_states
-from kerasenti.bert.encoder import load_encoder
+from kerasenti.bert.encoder import load_blocks, load_encoder
 from kerasenti.bert.hub import Pretrained
 from kerasenti.bert.masked_model import MaskedModel
 from kerasenti.bert.masking import NEGATIVE, NEUTRAL, POSITIVE, Masker, mark_words
@@ -73,6 +74,27 @@ def test_each_family_equals_pytorch(family, tmp_path):
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a"]
     BertTokenizer(vocab={word: number for number, word in enumerate(words)}).save_pretrained(tmp_path)
     assert_equals_pytorch(str(tmp_path), Sequences.of([np.arange(3, 12), np.arange(5, 8)]).pad(np.arange(2)))
+
+
+def test_pytorchs_own_files_can_be_pretrained_and_read_back(tiny_bert, tmp_path):
+    torch = pytest.importorskip("torch")
+    from transformers import AutoModelForMaskedLM
+
+    start = shutil.copytree(tiny_bert, tmp_path / "start", ignore=shutil.ignore_patterns("*.safetensors"))
+    torch.save(AutoModelForMaskedLM.from_pretrained(tiny_bert).state_dict(), start / "pytorch_model.bin")
+    corpus = Corpus("all", *samples.reviews())
+    pretrain(corpus, tmp_path / "out", bert=start, lexicon="none", tuned_layers=1, learning_rate=0.01)
+    assert not (tmp_path / "out" / "pytorch_model.bin").exists()
+    assert_equals_pytorch(str(tmp_path / "out"), Sequences.of([np.arange(3, 12)]).pad(np.arange(1)))
+
+
+def test_the_tuned_layers_use_the_configurations_dropout(tiny_bert, tmp_path):
+    folder = shutil.copytree(tiny_bert, tmp_path / "bert")
+    config = json.loads((folder / "config.json").read_text())
+    rates = {"hidden_dropout_prob": 0.3, "attention_probs_dropout_prob": 0.2}
+    (folder / "config.json").write_text(json.dumps(config | rates))
+    [block] = load_blocks(Pretrained.find(folder), range(1))
+    assert (block.get_config()["dropout"], block.get_config()["attention_dropout"]) == (0.3, 0.2)
 
 
 @pytest.mark.bert
