@@ -13,7 +13,7 @@ _MOST_COLUMNS = 30
 _PREVIEW_CHARACTERS = 40
 
 
-@corpus_app.command("list")
+@corpus_app.command("list", cls=options.Command)
 def list_catalogue() -> None:
     """The corpora and word lists that can be given by name."""
     from kerasenti.datasets.catalogue import entries
@@ -24,7 +24,7 @@ def list_catalogue() -> None:
     print_table([["Name", "Kind", "Contents", "Credit", "Licence"], *rows])
 
 
-@corpus_app.command()
+@corpus_app.command(cls=options.Command)
 def show(
     corpus: options.Corpus,
     as_json: options.Json = False,
