@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from kerasenti.cli.printing import print_text
+
 
 def fetch(
     names: Annotated[
@@ -18,6 +20,8 @@ def fetch(
 
     gathered = offline.fetch(names, out, scale)
     if gathered:
-        print(f"{out} has {', '.join(gathered)}. On the other machine, set KERASENTI_MIRROR to its path.")
+        print_text(
+            f"{out} has {', '.join(gathered)}. On the other machine, set KERASENTI_MIRROR to its path."
+        )
     else:
         print("These need nothing that pip does not install.")

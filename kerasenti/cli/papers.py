@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kerasenti.cli import options
-from kerasenti.cli.printing import print_table
-from kerasenti.support.errors import KerasentiError
+from kerasenti.cli.printing import print_table, print_text
 
 if TYPE_CHECKING:
     from kerasenti.study.report.paper_page import Replicated
@@ -25,26 +24,30 @@ def replicate(
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     encoding: options.Encoding = None,
+    labels: options.Labels = None,
+    language: options.Language = None,
 ) -> None:
     """Make the counterpart of a paper's tables and figures, and judge its claims."""
     from kerasenti.study.replication import Replication
     from kerasenti.study.spec.paper import PAPERS
     from kerasenti.support.progress import roughly
 
-    if not corpus and (text_column or label_column or encoding):
-        raise KerasentiError("--text-column, --label-column and --encoding are for --corpus. Give that too.")
-    reading = {"text_column": text_column, "label_column": label_column, "encoding": encoding}
+    reading = {
+        "text_column": text_column,
+        "label_column": label_column,
+        "encoding": encoding,
+        "labels": labels,
+    }
     whole = True
     for name in PAPERS if paper == "all" else [paper]:
-        replication = Replication(name, scale, corpus, **reading)
+        replication = Replication(name, scale, corpus, language=language, **reading)
         folder = out / name if out and paper == "all" else out
         if dry_run:
             studies = replication.estimate(folder)
             rows = [[*counts, roughly(seconds) if seconds else ""] for *counts, seconds in studies]
             print_table([["Study", "Runs", "To do", "Time"], *rows])
-            print(
-                f"{name}, {scale}: about {roughly(sum(study[-1] for study in studies))}, downloads aside.\n"
-            )
+            total = roughly(sum(study[-1] for study in studies))
+            print_text(f"{name}, {scale}: about {total}, not counting downloads.\n")
         else:
             whole &= conclude(replication.run(folder, jobs=jobs, cluster=cluster))
     raise typer.Exit(0 if whole else 1)
@@ -54,6 +57,8 @@ def print_verdicts(verdicts: "list[Verdict]") -> None:
     from kerasenti.study.report.verdict_tables import verdict_table
 
     print_table([[row[1], *row[3:], row[0]] for row in verdict_table(verdicts)])
+    for sentence in dict.fromkeys(verdict.curve for verdict in verdicts if verdict.curve):
+        print_text(sentence)
 
 
 def conclude(replicated: "Replicated") -> bool:
@@ -61,7 +66,7 @@ def conclude(replicated: "Replicated") -> bool:
     from kerasenti.support.progress import say
 
     print_verdicts(replicated.verdicts)
-    print(f"Report: {replicated.folder / 'report.html'}")
+    print_text(f"Report: {replicated.folder / 'report.html'}")
     for failure in (failure for results in replicated.studies.values() for failure in results.failures):
         say(f"Failed: {failure}")
     if replicated.unfinished:

@@ -4,11 +4,20 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from kerasenti.study.report.paper_page import Replicated, read_replicated, write_report
+from kerasenti.plotting.messages import check_language
+from kerasenti.plotting.sections import is_report_file
+from kerasenti.study import output_folder
+from kerasenti.study.report.paper_page import Replicated, possible_files, write_report
+from kerasenti.study.results import Results
 from kerasenti.study.run import store
+from kerasenti.study.run.data import Loaded
+from kerasenti.study.run.description import PaperDescription
+from kerasenti.study.run.runner import JOBS, Runner
 from kerasenti.study.spec.paper import BRANDS, DESCRIPTION, Paper, recipe_folder
 from kerasenti.study.study import Study, redraw
 from kerasenti.support import progress
+from kerasenti.support.errors import KerasentiError
+from kerasenti.support.outputs import Outputs
 from kerasenti.support.paths import FIGURES
 
 
@@ -19,67 +28,141 @@ class Replication:
         paper: `slcabg`, `bert-bigru`, `bilstm-cnn`, or a folder like theirs.
         scale: `quick`, `standard` or `full`.
         corpus: Takes the place of the corpus, in the studies that the paper's recipe names.
-        reading: `text_column`, `label_column` and `encoding`, for that corpus.
+        language: Of the figures, tables and pages: `en` or `zh`.
+        reading: `text_column`, `label_column`, `encoding` and `labels`, for that corpus.
+
+    Example:
+        replicated = Replication("slcabg", "quick").run("figures/slcabg-quick")
+        for verdict in replicated.verdicts:
+            print(verdict.claim, verdict.outcome)
     """
 
     def __init__(
-        self, paper: str | Path, scale: str = "quick", corpus: str | Path | None = None, **reading: Any
+        self,
+        paper: str | Path,
+        scale: str = "quick",
+        corpus: str | Path | None = None,
+        *,
+        language: str | None = None,
+        **reading: Any,
     ) -> None:
+        reading = {key: value for key, value in reading.items() if value is not None}
+        if reading and not corpus:
+            option = next(iter(reading)).replace("_", "-")
+            raise KerasentiError(f"--{option} is for --corpus. Give that too.")
         folder = recipe_folder(paper)
         self.name, self.scale, self.paper = folder.resolve().name, scale, Paper.read(folder)
+        if corpus and not self.paper.takes_corpus:
+            raise KerasentiError(
+                f"No study of {self.name} takes another corpus: see takes_corpus in paper.toml."
+            )
         self.studies = {name: Study.load(folder / f"{name}.toml", scale) for name in self.paper.studies}
-        if corpus:
-            for name in self.paper.takes_corpus:
-                self.studies[name] = replace(self.studies[name], corpus=corpus, corpus_note="", **reading)
+        for name in self.paper.takes_corpus if corpus else ():
+            self.studies[name] = replace(self.studies[name], corpus=corpus, corpus_note="", **reading)
+        if language is not None:
+            self.studies = {name: replace(study, language=language) for name, study in self.studies.items()}
+        self.language = self.studies[self.paper.studies[0]].language
 
     def folder(self, out: str | Path | None = None) -> Path:
         """By default, a trial never shares a folder with the standard results."""
-        return Path(out or FIGURES / (self.name + f"-{self.scale}" * (self.scale != "standard"))).expanduser()
+        name = self.name if self.scale == "standard" else f"{self.name}-{self.scale}"
+        return Path(out or FIGURES / name).expanduser()
 
     def estimate(self, out: str | Path | None = None) -> list[tuple[str, int, int, float]]:
         """Each study's name, runs, runs still to do, and their expected seconds. Nothing is written."""
         from kerasenti.study.run.timing import expected_seconds
 
-        runners = [study.runner(self.folder(out) / name) for name, study in self.studies.items()]
+        runners = self.runners(out, dry=True)
         return [
             (name, sum(map(len, runner.tasks)), len(runner.pending), seconds)
-            for name, runner, seconds in zip(self.studies, runners, expected_seconds(runners), strict=True)
+            for (name, runner), seconds in zip(
+                runners.items(), expected_seconds(list(runners.values())), strict=True
+            )
         ]
+
+    def runners(self, out: str | Path | None, dry: bool = False) -> dict[str, Runner]:
+        """A corpus that several studies share is read once."""
+        loaded: Loaded = {}
+        return {
+            name: study.runner(self.folder(out) / name, loaded, dry) for name, study in self.studies.items()
+        }
 
     def run(
         self, out: str | Path | None = None, *, jobs: int | None = None, cluster: str | None = None
     ) -> Replicated:
-        """Run what `out` lacks. Each study has a folder inside it."""
-        folder = self.folder(out)
-        store.check_target(folder, DESCRIPTION)
-        for name, study in self.studies.items():  # Any fault in a corpus shows before the first training.
-            study.runner(folder / name)
-        store.write_description(folder, {"scale": self.scale, "paper": asdict(self.paper)}, DESCRIPTION)
-        for name, study in self.studies.items():
+        """Run what `out` lacks. Each study has a folder inside it.
+
+        Every corpus and every folder is checked before the first training.
+        """
+        jobs, folder = JOBS.check(jobs), self.folder(out)
+        if (folder / DESCRIPTION).exists():
+            store.read_description(folder, DESCRIPTION, PaperDescription)
+        outputs = Outputs(
+            "replicate",
+            folder,
+            [DESCRIPTION, *possible_files(self.paper)],
+            inputs=[study.corpus for study in self.studies.values()],
+            recognise=lambda path: path.name == DESCRIPTION or is_report_file(path),
+        )
+        outputs.check()
+        runners = self.runners(out)
+        # A paper's folder is made to be published, so it gets no file that quotes the reviews.
+        for runner in runners.values():
+            output_folder.check(runner, quotes=False)
+        if self.paper.brands:
+            _check_brands(folder / BRANDS)
+        with outputs.writing():
+            description = {"scale": self.scale, "language": self.language, "paper": asdict(self.paper)}
+            store.write_description(folder, description, DESCRIPTION)
+        for name, runner in runners.items():
             progress.say(f"\n{self.name}: {name}")
-            study.run(folder / name, jobs=jobs, cluster=cluster)
+            output_folder.run(runner, jobs, cluster, quotes=False)
         if self.paper.brands:
             progress.say(f"\n{self.name}: {BRANDS}")
-            _compare_brands(folder / BRANDS, **self.paper.brands)
+            _compare_brands(folder / BRANDS, self.language, **self.paper.brands)
         return write_report(read_replicated(folder))
 
 
-def _compare_brands(folder: Path, corpus: str, by: str, dimensions: str, model: str, trained_on: str) -> None:
+def _check_brands(folder: Path) -> None:
+    from kerasenti.aspects.folder import DRAWN, STORED, outputs
+
+    outputs(folder, [*STORED, *DRAWN]).check()
+
+
+def _compare_brands(
+    folder: Path, language: str, corpus: str, by: str, dimensions: str, model: str, trained_on: str
+) -> None:
     from kerasenti.aspects import page as aspects
     from kerasenti.aspects.command import analyse_aspects
-    from kerasenti.workflow import train
+    from kerasenti.workflow.train import train
 
-    analyse_aspects(train(trained_on, model), corpus, dimensions, by).save(folder, quotes=False)
+    analysis = analyse_aspects(train(trained_on, model), corpus, dimensions, by, language=language)
+    analysis.save(folder, quotes=False)
     aspects.write_report(folder)
 
 
-def redraw_paper(folder: str | Path) -> Replicated:
-    """Draw a replication's figures, tables and pages again from its stores."""
+def read_replicated(folder: Path) -> Replicated:
+    """What a replication's folder holds. A study that has not begun is left out."""
+    from kerasenti.aspects.results import SUMMARY, read_summary
+
+    stored = store.read_description(folder, DESCRIPTION, PaperDescription)
+    paper = Paper(**stored["paper"])
+    studies = {name: Results(folder / name) for name in paper.studies if (folder / name / "runs").exists()}
+    brands = read_summary(folder / BRANDS) if (folder / BRANDS / SUMMARY).exists() else None
+    return Replicated(folder, stored["scale"], paper, studies, brands, language=stored["language"])
+
+
+def redraw_paper(folder: str | Path, language: str | None = None, captions: bool | None = None) -> Replicated:
+    """Draw a replication's figures, tables and pages again from its stores.
+
+    Args:
+        language, captions: For this drawing, in place of the replication's own.
+    """
     from kerasenti.aspects import page as aspects
 
-    replicated = read_replicated(Path(folder).expanduser())
-    for results in replicated.studies.values():
-        redraw(results.folder)
-    if replicated.brands:
-        aspects.write_report(replicated.folder / BRANDS)
-    return write_report(replicated)
+    stored = read_replicated(Path(folder).expanduser())
+    language = stored.language if language is None else check_language(language)
+    studies = {name: redraw(each.folder, language, captions) for name, each in stored.studies.items()}
+    if stored.brands:
+        aspects.write_report(stored.folder / BRANDS, language=language)
+    return write_report(replace(stored, studies=studies, language=language, captions=captions is not False))

@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
-from filelock import FileLock
-
+from kerasenti.plotting.messages import check_language
+from kerasenti.study import output_folder
+from kerasenti.study.report.study_page import write_report
 from kerasenti.study.results import Results
-from kerasenti.study.run import store
-from kerasenti.study.run.runner import Runner
+from kerasenti.study.run.data import Loaded
+from kerasenti.study.run.runner import JOBS, Runner
 from kerasenti.study.spec.plan import Plan
+from kerasenti.support import progress
+from kerasenti.support.errors import KerasentiError
 from kerasenti.support.files import explaining
+from kerasenti.support.outputs import check_writable
 from kerasenti.support.paths import FIGURES
 
 
@@ -16,21 +20,37 @@ class Study(Plan):
     __doc__ = Plan.__doc__
 
     def run(
-        self, out: str | Path | None = None, *, jobs: int | None = None, cluster: str | None = None
+        self,
+        out: str | Path | None = None,
+        *,
+        jobs: int | None = None,
+        cluster: str | None = None,
+        save_best: str | Path | None = None,
     ) -> Results:
-        """Run the folds that `out` lacks, `jobs` at a time or on a Dask `cluster`, and draw the report.
+        """Do the runs that `out` lacks, and draw the report.
 
         A configuration that fails does not stop the others: see the result's `failures`.
-        """
-        from kerasenti.study.report.study_page import write_report
 
-        runner = self.runner(out)
-        store.check_target(runner.folder)
-        runner.run(jobs, cluster)
-        with _lock(runner.folder):
-            store.write_description(runner.folder, runner.description())
-            results = Results(runner.folder)
-            write_report(results, only_if_changed=True)
+        Args:
+            out: The study's folder. By default it is `figures/NAME`.
+            jobs: How many runs to train at once. By default, cores and memory decide.
+            cluster: The address of a Dask scheduler to run on.
+            save_best: A checkpoint folder for `results.best_model()`. It is not written if any run failed.
+        """
+        jobs, runner = JOBS.check(jobs), self.runner(out)
+        if save_best is not None:
+            _check_checkpoint(Path(save_best).expanduser(), runner)
+        output_folder.check(runner)
+        results = output_folder.run(runner, jobs, cluster)
+        if save_best is not None and results.unfinished:
+            progress.say(
+                f"{save_best} was not written, since the best configuration may be among those that failed."
+            )
+        elif save_best is not None:
+            from kerasenti.workflow.train import save_or_rescue
+
+            progress.say("Training the best configuration on all the rows.")
+            save_or_rescue(results.best_model(), Path(save_best).expanduser())
         return results
 
     def runs(self, out: str | Path | None = None) -> list[tuple[str, int, int, int, str]]:
@@ -38,30 +58,35 @@ class Study(Plan):
 
         Nothing is written.
         """
-        runner = self.runner(out)
-        pending = {task.key for task in runner.pending}
-        return [
-            (label, fold, len(task.train), len(task.test), "to do" if task.key in pending else "stored")
-            for label, tasks in zip(runner.design.labels, runner.tasks, strict=True)
-            for fold, task in enumerate(tasks, 1)
-        ]
+        return self.runner(out, dry=True).listing()
 
-    def runner(self, out: str | Path | None) -> Runner:
-        folder = Path(out or FIGURES / self.name).expanduser()
-        with explaining("read", folder):
-            return Runner(self, folder)
+    def runner(self, out: str | Path | None, loaded: Loaded | None = None, dry: bool = False) -> Runner:
+        place = Path(out or FIGURES / self.name).expanduser()
+        with explaining("read", place):
+            return Runner(self, place, loaded, dry)
 
 
-def redraw(folder: str | Path) -> Results:
-    """Draw a study's figures, tables and page again from its store."""
-    from kerasenti.study.report.study_page import write_report
+def redraw(folder: str | Path, language: str | None = None, captions: bool | None = None) -> Results:
+    """Draw a study's figures, tables and page again from its store.
 
+    Args:
+        folder: The study's folder.
+        language, captions: For this drawing, in place of the study's own.
+    """
     results = Results(folder)
-    with _lock(results.folder):
+    if language is not None:
+        results.language = check_language(language)
+    if captions is not None:
+        results.captions = captions
+    check_writable(results.folder, folder=True)
+    with output_folder.lock(results.folder):
         write_report(results)
     return results
 
 
-def _lock(folder: Path) -> FileLock:
-    """Studies that share a folder take turns to draw, so its report is always all of one study."""
-    return FileLock(folder / ".lock")
+def _check_checkpoint(checkpoint_folder: Path, runner: Runner) -> None:
+    from kerasenti.runtime import checkpoint
+
+    if runner.folder.resolve().is_relative_to(checkpoint_folder.resolve()):
+        raise KerasentiError(f"A checkpoint needs a folder of its own, such as {runner.folder / 'best'}.")
+    checkpoint.check_target(checkpoint_folder, [runner.plan.corpus])

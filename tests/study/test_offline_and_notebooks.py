@@ -7,9 +7,13 @@ import samples
 from kerasenti import SentimentClassifier, Study, fetch, load_corpus
 from kerasenti.bert.hub import Pretrained
 from kerasenti.datasets import Corpus, catalogue
-from kerasenti.study.offline import _needs
+from kerasenti.study.offline import _needs as sources
 
 BERT = "google-bert/bert-base-chinese"
+
+
+def _needs(name, scale):
+    return [source.name for source in sources(name, scale)]
 
 
 def test_a_paper_needs_its_corpora_word_lists_and_weights():

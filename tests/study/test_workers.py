@@ -58,7 +58,8 @@ def start(study, out, jobs):
 
 
 def stored(out):
-    return len(list(out.glob("runs/[0-9a-f]*.npz")))
+    """The runs so far. One more file has the rows' numbers."""
+    return max(0, len(list(out.glob("runs/[0-9a-f]*.npz"))) - 1)
 
 
 def alive(process):
@@ -111,7 +112,7 @@ def test_two_studies_can_share_a_folder(study, expected, tmp_path):
 
 
 def test_a_dask_cluster_gives_identical_numbers_without_the_clients_files(
-    study, expected, tmp_path, monkeypatch
+    study, expected, tmp_path, monkeypatch, undrawn
 ):
     from distributed import Client, LocalCluster
 
@@ -140,11 +141,11 @@ def test_a_dask_cluster_gives_identical_numbers_without_the_clients_files(
     assert numbers(results) == expected
 
 
-def test_a_full_disk_loses_only_the_fold_in_flight(tmp_path, monkeypatch):
+def test_a_full_disk_loses_only_the_fold_in_flight(tmp_path, monkeypatch, in_process, undrawn):
     study, save = Study(CORPUS, settings={"model": "nb"}), np.savez_compressed
 
     def fill_up(path, **arrays):
-        if stored(tmp_path / "out"):
+        if stored(tmp_path / "out") > 0:
             path.write_bytes(b"PK")
             raise OSError(28, "No space left on device")
         save(path, **arrays)
@@ -152,7 +153,7 @@ def test_a_full_disk_loses_only_the_fold_in_flight(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KerasentiError, match="No space left"):
         patch.setattr(store.np, "savez_compressed", fill_up)
         study.run(tmp_path / "out", jobs=1)
-    assert len(list((tmp_path / "out" / "runs").iterdir())) == 1
+    assert len(list((tmp_path / "out" / "runs").iterdir())) == 2  # The rows' numbers, and one fold.
     assert numbers(study.run(tmp_path / "out")) == numbers(study.run(tmp_path / "whole"))
 
 
@@ -179,7 +180,7 @@ def test_failing_configurations_are_recorded_and_the_others_finish(tmp_path, com
         assert "fault=memory, fold 1: MemoryError: too large" in text
 
 
-def test_threads_that_the_user_set_reach_the_workers(tmp_path, monkeypatch):
+def test_threads_that_the_user_set_reach_the_workers(tmp_path, monkeypatch, undrawn):
     def telling(embedding, num_classes):
         raise RuntimeError(
             f"{os.environ['TF_NUM_INTRAOP_THREADS']} and {os.environ['TF_ENABLE_ONEDNN_OPTS']}"

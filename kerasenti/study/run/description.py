@@ -4,30 +4,37 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from kerasenti.datasets import Classes
 from kerasenti.study.spec.claims import Claim, Published, from_table
-
-Metric = Literal["accuracy", "macro_f1", "f1", "auc"]
-Protocol = Literal["holdout", "kfold", "5x2", "official"]
-Language = Literal["en", "zh"]
+from kerasenti.study.spec.paper import Paper
+from kerasenti.study.spec.plan import Language, Metric, Protocol
 
 # A key is part of a file's name, so it can hold nothing that leads out of the folder.
 Key = Annotated[str, Field(pattern="^[0-9a-f]{1,64}$")]
 
-_POLARITIES: dict[str, Any] = {"negative": -1, "neutral": 0, "positive": 1}
-
 
 class StoredConfiguration(BaseModel):
-    """`runs` has a key for each seed of fold 1, then for each seed of fold 2, and so on."""
+    """`runs` has a key for each seed of fold 1, then for each seed of fold 2, and so on.
+
+    `python_only` marks one with a builder or a Keras object, of which only a label is stored.
+    """
 
     label: str
     model: str
     settings: dict[str, Any]
     runs: list[Key] = Field(min_length=1)
     variant: str | None = None
+    python_only: bool = False
+
+    @model_validator(mode="after")
+    def _seed_is_a_number(self) -> Self:
+        if not isinstance(self.settings.get("seed", 0), int):
+            raise ValueError("the seed must be a whole number")
+        return self
 
 
 class Trial(BaseModel):
-    """One try of a search, scored on validation rows. `curve` has its score after each epoch."""
+    """One try of a search, scored on validation rows. `curve` has a network's accuracy after each epoch."""
 
     settings: dict[str, Any]
     state: Literal["complete", "pruned", "failed"]
@@ -44,17 +51,40 @@ def winner(trials: list[Trial]) -> Trial | None:
 
 
 class StoredSearch(BaseModel):
-    """`folds` has each fold's trials, in order. The values of `importance` sum to 1."""
+    """A search.
+
+    Attributes:
+        folds: Each fold's trials, in order.
+        chosen: The model and all the settings of each fold's winner. It is empty where there is none.
+        importance: Each searched setting's share of the variation in the trials' scores.
+    """
 
     space: dict[str, Any]
     trials: int
     folds: list[list[Trial]]
+    chosen: list[dict[str, Any]]
     importance: dict[str, float] = {}
 
 
 class Cloud(BaseModel):
     title: str
     words: dict[str, int | float]
+
+
+class Origin(BaseModel):
+    """The study's keys that read its rows again, and a digest that checks them."""
+
+    selection: dict[str, Any]
+    digest: str
+
+
+class PaperDescription(BaseModel):
+    """The shape of a replication's `paper.json`. `paper` has the keys of `Paper`."""
+
+    format: int
+    scale: str
+    paper: Paper
+    language: Language = "en"
 
 
 class Description(BaseModel):
@@ -65,7 +95,6 @@ class Description(BaseModel):
         polarities: -1, 0 or 1 for each class, or None if that is unknown.
         curves: `curves[factor][series]` lists `(value, configuration number)`.
         rows: The key of the stored row numbers.
-        origin: The study's keys that read the same rows again, and `digest`, which checks them.
     """
 
     format: int
@@ -76,7 +105,7 @@ class Description(BaseModel):
     credit: str
     notes: list[str]
     labels: dict[str, Annotated[int, Field(ge=1, le=10**12)]] = Field(min_length=2)
-    polarities: list[Literal[-1, 0, 1]] | None = None
+    polarities: list[Annotated[int, Field(ge=-1, le=1)]] | None = None
     dropped: dict[str, int]
     protocol: Protocol
     protocol_text: str
@@ -95,13 +124,18 @@ class Description(BaseModel):
     clouds: list[Cloud]
     failures: list[str]
     rows: Key | None = None
-    origin: dict[str, Any] = {}
+    origin: Origin | None = None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         runs = {len(each.runs) for each in self.configurations}
         if len(runs) > 1 or runs.pop() % self.seeds:
             raise ValueError("every configuration must have a run for each fold and seed")
+        folds = len(self.configurations[0].runs) // self.seeds
+        if self.protocol == "5x2" and folds != 10:
+            raise ValueError("5x2 cross-validation must have 10 folds")
+        if self.search and not len(self.search.folds) == len(self.search.chosen) == folds:
+            raise ValueError("a search must have trials for each fold")
         if self.polarities is not None and len(self.polarities) != len(self.labels):
             raise ValueError("every class must have a polarity")
         points = [point for curve in self.curves.values() for series in curve.values() for point in series]
@@ -122,6 +156,7 @@ class Description(BaseModel):
             self.keep_repeats = self.leaky
             if self.protocol == "holdout":
                 self.test_share = float(self.protocol_text.partition("%")[0]) / 100
-            if set(self.labels) <= _POLARITIES.keys():
-                self.polarities = [_POLARITIES[name] for name in self.labels]
+            classes = Classes.of(self.labels)
+            if known := classes.polarities:
+                self.polarities = [known[number] for number in classes.numbers(self.labels)]
         return self

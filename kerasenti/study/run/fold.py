@@ -1,24 +1,40 @@
-"""What a worker does: fit one configuration on one fold."""
+"""What a worker does: fit one configuration on one fold, or run one trial of a search."""
 
 import gc
+import platform
+import re
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from importlib import metadata
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kerasenti.datasets import class_order
-from kerasenti.runtime import inputs
+from kerasenti.study.run.data import Rows
+from kerasenti.study.run.description import Trial
 from kerasenti.study.run.store import Run
-from kerasenti.study.spec.design import Configuration
+from kerasenti.study.spec.configuration import Configuration
+from kerasenti.study.stats.scores import row_scores
 from kerasenti.support import progress
+from kerasenti.support.errors import KerasentiError
 from kerasenti.support.metrics import kept_epoch
+
+if TYPE_CHECKING:
+    from kerasenti.runtime.trained import TrainedModel
+
+# Those that can change a score, by the name that they are imported under.
+_LIBRARIES = {name: name for name in ("kerasenti", "numpy", "keras", "tensorflow", "jax", "gensim")}
+_LIBRARIES["sklearn"] = "scikit-learn"
+_FOR_NETWORKS = ("keras", "tensorflow", "jax", "gensim")
 
 
 @dataclass(frozen=True)
 class Task:
+    """One run. `train` and `test` are places in the study's rows."""
+
     key: str
     label: str
     configuration: Configuration
@@ -26,28 +42,117 @@ class Task:
     test: np.ndarray
 
 
-def run_fold(task: Task, texts: Sequence[str], labels: Sequence[str], verbose: bool = False) -> Run:
-    from kerasenti.classifier import SentimentClassifier
+@dataclass(frozen=True)
+class TrialTask(Task):
+    """One trial of a search. `train` and `test` are both among the training rows of its `fold`.
 
-    started = time.perf_counter()
-    train, test = (([texts[r] for r in rows], [labels[r] for r in rows]) for rows in (task.train, task.test))
+    `parameters` are the searched settings' values, and `earlier` are the fold's trials so far.
+    """
+
+    fold: int
+    metric: str
+    parameters: dict[str, Any]
+    earlier: list[Trial]
+
+
+Result = Run | Trial
+Outcome = tuple[Task, Result | BaseException]
+
+
+def run_task(task: Task, rows: Rows, verbose: bool = False) -> Result:
     try:
+        if isinstance(task, TrialTask):
+            with progress.silenced():
+                return _run_trial(task, rows)
         with nullcontext() if verbose else progress.silenced():
-            model = SentimentClassifier(task.configuration.model, **task.configuration.settings)
-            model.fit(*train, test=test)
-        order, trained_on = class_order(labels), set(train[0])
-        epochs = kept_epoch(model.history_)
-        return Run(
-            task.test.astype(np.int32),
-            inputs.numbered(test[1], order).astype(np.int8),
-            np.asarray(model.test_probabilities_, np.float32)[:, inputs.numbered(order, model.classes_)],
-            np.array([text in trained_on for text in test[0]]),
-            model.history_,
-            model.facts_ | ({"epochs": epochs} if epochs else {}),
-            time.perf_counter() - started,
-        )
+            return _run(task, rows)
     finally:
-        model = None  # type: ignore[assignment]
         if keras := sys.modules.get("keras"):
             keras.utils.clear_session(free_memory=False)
             gc.collect()
+
+
+def explained(error: BaseException) -> str:
+    return str(error) if isinstance(error, KerasentiError) else f"{type(error).__name__}: {error}"
+
+
+def _fit(
+    task: Task, rows: Rows, callbacks: Sequence[Any] = (), is_validation: bool = False
+) -> tuple["TrainedModel", np.ndarray]:
+    """The trained model, and its test probabilities with the classes in the study's order.
+
+    `is_validation` says that the task's `test` rows are a trial's validation rows, which may stop training.
+    """
+    from kerasenti.training import trainer
+
+    settings, test = dict(task.configuration.settings), rows.take(task.test)
+    if callbacks:
+        settings["callbacks"] = [*settings["callbacks"], *callbacks]
+    job = trainer.make_job(
+        task.configuration.model,
+        settings,
+        rows.take(task.train),
+        validation=test if is_validation else None,
+        test=test,
+        # A callback that writes logs, such as TensorBoard, gets a folder of this name.
+        run_name=re.sub(r"[^\w=.+-]+", "_", task.label)[-80:].strip("._"),
+    )
+    model, probabilities = trainer.run(job)
+    return model, np.asarray(probabilities, np.float32)[:, job.classes.numbers(rows.classes)]
+
+
+def _run(task: Task, rows: Rows) -> Run:
+    started = time.perf_counter()
+    model, probabilities = _fit(task, rows)
+    sizes = {name: size for name, size in model.facts.items() if type(size) is int}
+    if epochs := kept_epoch(model.history):
+        sizes.setdefault("epochs", epochs)
+    _, groups = np.unique(rows.groups[task.test], return_inverse=True)
+    return Run(
+        rows=task.test.astype(np.int32),
+        true=_true_classes(task, rows),
+        probabilities=probabilities,
+        seen=np.isin(rows.groups[task.test], rows.groups[task.train]),
+        history=list(model.history),
+        facts=sizes,
+        seconds=time.perf_counter() - started,
+        environment=_environment(model.facts),
+        groups=groups.astype(np.int32) if groups.max() + 1 < len(groups) else None,
+    )
+
+
+def _run_trial(task: TrialTask, rows: Rows) -> Trial:
+    """A network that stops early does so on the search's validation rows, and may be pruned."""
+    started, settings = time.perf_counter(), task.configuration.settings
+    trial, probabilities = Trial(settings=task.parameters, state="pruned"), None
+    if settings.get("validation") and "callbacks" in settings:
+        from kerasenti.study.run.pruning import Pruning, TrialPruned
+
+        # Class weights trade accuracy for the other metrics, so accuracy cannot judge them early.
+        may_prune = task.metric == "accuracy" or "class_weight" not in task.parameters
+        pruning = Pruning(task.earlier if may_prune else [], trial.curve, settings["epochs"])
+        with suppress(TrialPruned):
+            _, probabilities = _fit(task, rows, [pruning], is_validation=True)
+    else:
+        _, probabilities = _fit(task, rows)
+    if probabilities is not None:
+        trial.score = row_scores(_true_classes(task, rows), probabilities, rows.positive)[task.metric]
+        trial.state = "complete"
+    trial.seconds = round(time.perf_counter() - started, 2)
+    return trial
+
+
+def _true_classes(task: Task, rows: Rows) -> np.ndarray:
+    numbers = {name: number for number, name in enumerate(rows.classes)}
+    return np.array([numbers[rows.labels[place]] for place in task.test], np.int8)
+
+
+def _environment(facts: dict[str, Any]) -> dict[str, Any]:
+    """The device, precision and versions. A model with no network computes on the CPU in float64."""
+    versions = {"python": platform.python_version()}
+    for module, distribution in _LIBRARIES.items():
+        if module in sys.modules and ("device" in facts or module not in _FOR_NETWORKS):
+            with suppress(metadata.PackageNotFoundError):
+                versions[distribution] = metadata.version(distribution)
+    device, precision = facts.get("device", "CPU"), facts.get("precision", "float64")
+    return {"device": device, "precision": precision, "versions": versions}

@@ -15,10 +15,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 import loky
 import psutil
 
-from kerasenti.study.run.fold import Task, run_fold
-from kerasenti.study.run.store import Run
-
-Outcome = tuple[Task, Run | BaseException]
+from kerasenti.study.run.data import Rows
+from kerasenti.study.run.fold import Outcome, Result, Task, run_task
 
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -29,17 +27,19 @@ _THREAD_VARIABLES = (
     "TF_NUM_INTRAOP_THREADS",
     "TF_NUM_INTEROP_THREADS",
 )
+_DIED_TWICE = "its process died twice, most likely for lack of memory. Lower --jobs."
 _BYTES_PER_JOB = 1.5e9
 _BYTES_PER_CHARACTER = 60
 
 
 def default_jobs(tasks: Sequence[Task], texts: Sequence[str]) -> int:
     """A process per core, as far as memory allows. BERT's large products use all the cores in one process."""
-    if any("tuned_layers" in task.configuration.settings for task in tasks):
+    if any(task.configuration.tunes_bert for task in tasks):
         return 1
     needed = _BYTES_PER_JOB + _BYTES_PER_CHARACTER * sum(map(len, texts))
-    threads = os.environ.get("OMP_NUM_THREADS", "")
-    cores = loky.cpu_count(only_physical_cores=True) // (int(threads) or 1 if threads.isdigit() else 1)
+    cores, threads = loky.cpu_count(only_physical_cores=True), os.environ.get("OMP_NUM_THREADS", "")
+    if threads.isdigit():
+        cores //= max(1, int(threads))
     return max(1, min(cores, int(psutil.virtual_memory().available / needed)))
 
 
@@ -68,19 +68,20 @@ def new_worker(jobs: int) -> loky.ProcessPoolExecutor:
     return loky.ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
 
 
-def run_locally(
-    tasks: Sequence[Task], texts: Sequence[str], labels: Sequence[str], jobs: int
-) -> Generator[Outcome, None, None]:
-    """Each task's outcome as it finishes. A fold whose process dies is tried once more."""
-    waiting, retried = deque(tasks), set()
+def run_locally(waiting: deque[Task], rows: Rows, jobs: int) -> Generator[Outcome, None, None]:
+    """Each task's outcome as it finishes. The caller may add tasks to `waiting` meanwhile.
+
+    A task whose process dies is tried once more.
+    """
+    retried: set[str] = set()
     idle: list[loky.ProcessPoolExecutor] = []
-    running: dict[Future[Run], tuple[Task, loky.ProcessPoolExecutor]] = {}
+    running: dict[Future[Result], tuple[Task, loky.ProcessPoolExecutor]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < jobs:
                 task = waiting.popleft()
                 worker = idle.pop() if idle else new_worker(jobs)
-                running[worker.submit(run_fold, task, texts, labels, jobs == 1)] = task, worker
+                running[worker.submit(run_task, task, rows, jobs == 1)] = task, worker
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 task, worker = running.pop(future)
                 error = future.exception()
@@ -88,10 +89,7 @@ def run_locally(
                     idle.append(worker)
                     yield task, error or future.result()
                 elif task.key in retried:
-                    yield (
-                        task,
-                        MemoryError("its process died twice, most likely for lack of memory. Lower --jobs."),
-                    )
+                    yield task, MemoryError(_DIED_TWICE)
                 else:
                     retried.add(task.key)
                     waiting.appendleft(task)

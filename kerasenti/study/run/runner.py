@@ -1,165 +1,218 @@
-"""Works out which folds are missing from the store, runs them, and stores each as it finishes."""
+"""Works out which runs are missing from the store, runs them, and stores each as it finishes."""
 
 import time
+from collections import deque
+from collections.abc import Generator
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import numpy as np
+from pydantic import Field
 
-from kerasenti.datasets.streaming import stream_texts
-from kerasenti.runtime import inputs
-from kerasenti.settings import Rule, model_name
-from kerasenti.study.run import data, keys, store
-from kerasenti.study.run.fold import Task
+from kerasenti.settings.declaring import Setting
+from kerasenti.settings.showing import shown
+from kerasenti.study.run import data, store
+from kerasenti.study.run.checks import check_sources
+from kerasenti.study.run.description import Trial, winner
+from kerasenti.study.run.fold import Outcome, Task, TrialTask, explained
+from kerasenti.study.run.keys import Keys
+from kerasenti.study.run.search import FoldSearch
+from kerasenti.study.spec.configuration import Configuration
 from kerasenti.study.spec.plan import Plan
+from kerasenti.study.stats import power
+from kerasenti.study.stats.scores import row_scores
 from kerasenti.support import progress
 from kerasenti.support.digests import digest
-from kerasenti.support.errors import KerasentiError
-from kerasenti.text.repeats import repeat_hashes
+
+JOBS = Setting("jobs", Annotated[int, Field(ge=1, le=1024)] | None)
 
 
 class Runner:
-    """`tasks[configuration][fold]` is every run of the plan, and `pending` those not yet in `folder`."""
+    """Prepares a plan's rows and runs. Nothing is written until `run`.
 
-    def __init__(self, plan: Plan, folder: Path) -> None:
+    Args:
+        loaded: Corpora that other studies have read.
+        dry: The runs will only be listed, so BERT is not downloaded unless stored runs may depend on it.
+
+    Attributes:
+        tasks: `tasks[configuration]` has a run for each seed of fold 1, then of fold 2, and so on.
+            A search has one such list, whose configurations are stand-ins until each fold has its winner.
+        pending: The tasks that `folder` lacks.
+        searches: A search's folds, or none.
+    """
+
+    def __init__(
+        self, plan: Plan, folder: Path, loaded: data.Loaded | None = None, dry: bool = False
+    ) -> None:
         self.plan, self.folder = plan, folder
-        self.design, self.data = plan.design(), data.prepare(plan)
-        folds = list(zip(self.data.fold_digests(), self.data.folds, strict=True))
-        self.tasks = []
-        for configuration, label in zip(self.design.configurations, self.design.labels, strict=True):
-            key = keys.configuration_key(configuration)
-            self.tasks.append(
-                [
-                    Task(digest(key, rows, plan.compact), f"{label}, fold {fold}", configuration, *split)
-                    for fold, (rows, split) in enumerate(folds, 1)
-                ]
-            )
-        # Fold by fold, so that a worker's runs share their word vectors.
-        by_fold = {task.key: task for fold in zip(*self.tasks, strict=True) for task in fold}
-        self.pending = [task for key, task in by_fold.items() if store.read_run(folder, key) is None]
+        self.data = data.prepare(plan, loaded)
+        self.design = None if plan.search else plan.design()
+        self.space = plan.space() if plan.search else None
+        self.searches: list[FoldSearch] = []
         self.failures: list[str] = []
+        keys, folds = Keys(with_bert=not dry or (folder / "runs").exists()), self.data.fold_digests()
+
+        if self.design:
+            self.configurations, self.labels = self.design.configurations, self.design.labels
+            self.tasks = []
+            for configuration, label in zip(self.configurations, self.labels, strict=True):
+                seeded = [keys.of(configuration.with_seed(repeat)) for repeat in range(plan.seeds)]
+                run_keys = [[digest(key, rows, plan.compact) for key in seeded] for rows in folds]
+                self.tasks.append(self._tasks(configuration, label, run_keys))
+        elif self.space:
+            self.configurations = self.space.corners
+            self.labels = ["/".join(dict.fromkeys(each.kind.name for each in self.configurations))]
+            shapes = {name: each.model_dump() for name, each in self.space.ranges.items()}
+            key = digest(list(map(keys.of, self.configurations)), shapes, plan.metric, plan.seed)
+            self.searches = [
+                FoldSearch(plan, self.space, self.data, fold, digest(key, rows), folder)
+                for fold, rows in enumerate(folds, 1)
+            ]
+            run_keys = [
+                [digest(search.key, search.wanted, repeat, plan.compact) for repeat in range(plan.seeds)]
+                for search in self.searches
+            ]
+            self.tasks = [self._tasks(self.configurations[0], self.labels[0], run_keys)]
+
+        # Fold by fold, so that a worker's runs share their word vectors.
+        in_order = {task.key: task for tasks in zip(*self.tasks, strict=True) for task in tasks}
+        # A search's runs say nothing without the trials that chose them.
+        unchosen = {task.key for each in self.searches if not each.trials for task in self._refits(each)}
+        self.pending = [
+            task for key, task in in_order.items() if key in unchosen or store.read_run(folder, key) is None
+        ]
+
+    def _tasks(self, configuration: Configuration, label: str, keys: list[list[str]]) -> list[Task]:
+        tasks = []
+        for fold, (own, split) in enumerate(zip(keys, self.data.folds, strict=True), 1):
+            for repeat, key in enumerate(own):
+                seeded = configuration.with_seed(repeat)
+                seed = f", seed {seeded.settings['seed']}" if len(own) > 1 else ""
+                tasks.append(Task(key, f"{label}, fold {fold}{seed}", seeded, *split))
+        return tasks
+
+    def _refits(self, search: FoldSearch) -> list[Task]:
+        """The runs that train this fold's winner on all the fold's training rows."""
+        seeds = self.plan.seeds
+        return self.tasks[0][(search.fold - 1) * seeds : search.fold * seeds]
+
+    @property
+    def unfinished_searches(self) -> list[FoldSearch]:
+        pending = {task.key for task in self.pending}
+        return [each for each in self.searches if any(task.key in pending for task in self._refits(each))]
+
+    @property
+    def trained(self) -> list[Configuration]:
+        """The configurations. For a search, the one winner that had the highest validation score."""
+        if self.space is None:
+            return self.configurations
+        best = winner([trial for search in self.searches for trial in search.trials])
+        return [self.space.of_trial(best.settings)] if best else []
+
+    def listing(self) -> list[tuple[str, int, int, int, str]]:
+        """Each run's configuration, fold, training and test rows, and "stored" or "to do"."""
+        pending, seeds, listed = {task.key for task in self.pending}, self.plan.seeds, []
+        for label, tasks in zip(self.labels, self.tasks, strict=True):
+            for place, task in enumerate(tasks):
+                name = f"{label}, seed {task.configuration.settings['seed']}" if seeds > 1 else label
+                state = "to do" if task.key in pending else "stored"
+                listed.append((name, place // seeds + 1, len(task.train), len(task.test), state))
+        return listed
+
+    @property
+    def detectable_difference(self) -> float:
+        """The smallest difference in accuracy that the study is likely to detect, on its longest curve."""
+        curves = self.design.curves.values() if self.design else ()
+        points = max((len(series) for curve in curves for series in curve.values()), default=2)
+        folds = self.data.folds
+        return power.detectable_difference(
+            self.plan.protocol, len(folds[0][1]), len(folds), points, self.plan.seeds
+        )
+
+    def check(self) -> None:
+        """Read every file that the missing runs need."""
+        needed = self.configurations if self.searches else [task.configuration for task in self.pending]
+        if self.pending:
+            check_sources(needed, self.data)
 
     def run(self, jobs: int | None = None, cluster: str | None = None) -> None:
-        """A fold that fails is added to `failures`, and the others go on."""
-        if jobs is not None:
-            jobs = Rule("", int, 1, 1024).check("jobs", jobs)
-        corpus, total = self.data.corpus, sum(map(len, self.tasks))
-        for line in corpus.account():
-            progress.say(line)
+        """A run that fails is added to `failures`, and the others go on."""
+        total = sum(map(len, self.tasks))
         if not self.pending:
             progress.say(f"All {total} runs are already stored.")
             return
-        self._check_sources()
-        from kerasenti.study.run import local
+        searches = self.unfinished_searches
+        waiting = deque(
+            [task for each in searches for task in self._next(each)] if searches else self.pending
+        )
+        trials = sum(each.left for each in searches)
+        outcomes, where, is_alone = self._start(waiting, jobs, cluster)
+        after = f" after up to {trials} trials" if trials else ""
+        progress.say(f"{len(self.pending)} of {total} runs to do{after}, {where}.")
+        started, steps = time.monotonic(), len(self.pending) + trials
+        # A lone worker draws its own bars.
+        with closing(outcomes), progress.bar("Study", steps, shown=not is_alone, logged=False) as advance:
+            for done, (task, outcome) in enumerate(outcomes, 1):
+                if isinstance(task, TrialTask):
+                    news = self._record_trial(task, outcome)
+                    waiting.extend(self._next(self.searches[task.fold - 1]))
+                else:
+                    news = self._record_run(task, outcome)
+                left = timedelta(seconds=round((time.monotonic() - started) * (steps - done) / done))
+                progress.say(f"[{done}/{steps}, {left} left] {task.label}: {news}")
+                advance(1)
 
+    def _start(
+        self, waiting: deque[Task], jobs: int | None, cluster: str | None
+    ) -> tuple[Generator[Outcome, None, None], str, bool]:
+        """The outcomes to come, where they run, and whether a single local worker runs them."""
         if cluster:
             from kerasenti.study.run.cluster import run_on_cluster
 
-            outcomes, where = (
-                run_on_cluster(self.pending, corpus.texts, corpus.labels, cluster),
-                f"on {cluster}",
-            )
-        else:
-            jobs = min(jobs or local.default_jobs(self.pending, corpus.texts), len(self.pending))
-            outcomes, where = (
-                local.run_locally(self.pending, corpus.texts, corpus.labels, jobs),
-                f"{jobs} at a time",
-            )
-        progress.say(f"{len(self.pending)} of {total} runs to do, {where}.")
-        store.write_description(self.folder, self.description())
-        started = time.monotonic()
-        # A lone worker draws its own bars.
-        with (
-            closing(outcomes),
-            progress.bar("Study", len(self.pending), shown=jobs != 1, logged=False) as advance,
-        ):
-            for done, (task, outcome) in enumerate(outcomes, 1):
-                if isinstance(outcome, store.Run):
-                    store.write_run(
-                        self.folder, task.key, outcome.rounded() if self.plan.compact else outcome
-                    )
-                    news = f"{outcome.right.mean():.1%}"
-                else:
-                    kind = "" if isinstance(outcome, KerasentiError) else f"{type(outcome).__name__}: "
-                    self.failures.append(f"{task.label}: {kind}{outcome}")
-                    news = "failed"
-                left = timedelta(
-                    seconds=round((time.monotonic() - started) * (len(self.pending) - done) / done)
-                )
-                progress.say(f"[{done}/{len(self.pending)}, {left} left] {task.label}: {news}")
-                advance(1)
+            return run_on_cluster(waiting, self.data.rows, cluster), f"on {cluster}", False
+        from kerasenti.study.run import local
 
-    def description(self) -> dict[str, Any]:
-        """The contents of `study.json`. It holds no review."""
-        corpus, design = self.data.corpus, self.design
-        configurations = [
-            {
-                "label": label,
-                "model": model_name(each.model),
-                "settings": each.settings,
-                "runs": [t.key for t in tasks],
-            }
-            for label, each, tasks in zip(design.labels, design.configurations, self.tasks, strict=True)
+        jobs = max(1, min(jobs or local.default_jobs(waiting, self.data.corpus.texts), len(waiting)))
+        return local.run_locally(waiting, self.data.rows, jobs), f"{jobs} at a time", jobs == 1
+
+    def _next(self, search: FoldSearch) -> list[Task]:
+        """The fold's next trial or, when its search is over, the runs of its winner."""
+        if trial := search.next_trial():
+            return [trial]
+        if (chosen := search.chosen) is None:
+            self.failures.append(f"fold {search.fold}: every trial failed. {search.trials[0].failure}")
+            return []
+        pending = {task.key for task in self.pending}
+        return [
+            replace(task, configuration=chosen.with_seed(repeat))
+            for repeat, task in enumerate(self._refits(search))
+            if task.key in pending
         ]
-        return {
-            "name": self.plan.name,
-            "about": self.plan.about,
-            "corpus": corpus.name,
-            "corpus_note": self.plan.corpus_note,
-            "credit": corpus.credit,
-            "notes": corpus.notes,
-            "labels": self.data.labels,
-            "polarities": inputs.polarities(list(self.data.labels)),
-            "test_share": self.plan.test_share if self.plan.protocol == "holdout" else None,
-            "keep_repeats": self.plan.keep_repeats or self.plan.leaky,
-            "dropped": corpus.dropped,
-            "protocol": self.plan.protocol,
-            "protocol_text": self.data.protocol,
-            "leaky": self.plan.leaky,
-            "claims": [asdict(claim) for claim in self.plan.checked_claims(design)],
-            "published": self.plan.published,
-            "configurations": configurations,
-            "curves": design.curves,
-            "clouds": self.data.clouds if self.plan.word_clouds else [],
-            "failures": sorted(self.failures),
-        }
 
-    def _check_sources(self) -> None:
-        """Fetch and read what the settings name, so that a fault in it shows before any training."""
-        from kerasenti.bert.hub import Pretrained
-        from kerasenti.training import words
+    def _record_run(self, task: Task, outcome: object) -> str:
+        if isinstance(outcome, BaseException):
+            self.failures.append(f"{task.label}: {explained(outcome)}")
+            return "failed"
+        assert isinstance(outcome, store.Run)
+        store.write_run(self.folder, task.key, outcome.rounded() if self.plan.compact else outcome)
+        return self._score(
+            row_scores(outcome.true, outcome.probabilities, self.data.rows.positive)[self.plan.metric]
+        )
 
-        named = [
-            (task.configuration.settings, source)
-            for task in self.pending
-            for source in keys.sources(task.configuration)
-        ]
-        for setting, source in dict.fromkeys(source for _, source in named):
-            if setting == "lexicon":
-                words.fixed_lexicon(source)
-            elif setting == "stopwords":
-                words.stop_list(source)
-            elif setting == "unlabelled":
-                next(stream_texts(source), None)
-            elif setting == "embedding":
-                from kerasenti.vectors import word2vec
+    def _record_trial(self, task: TrialTask, outcome: object) -> str:
+        if isinstance(outcome, BaseException):
+            outcome = Trial(settings=task.parameters, state="failed", failure=explained(outcome))
+        assert isinstance(outcome, Trial)
+        self.searches[task.fold - 1].record(outcome)
+        tried = ", ".join(
+            f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={shown(value)}"
+            for name, value in outcome.settings.items()
+        )
+        if outcome.score is not None:
+            return f"{tried}: {self._score(outcome.score)} on validation rows"
+        return f"{tried}: {outcome.state}. {outcome.failure}".strip(". ")
 
-                word2vec.read(Path(source), limit=2)
-            elif setting == "bert":
-                pretrained = Pretrained.find(source)
-                self._refuse_seen(source, pretrained.seen)
-                for settings in (settings for settings, each in named if each == (setting, source)):
-                    pretrained.split_layers(settings.get("bert_layers", "all"), 0)
-
-    def _refuse_seen(self, bert: str, seen: np.ndarray) -> None:
-        if not len(seen):
-            return
-        tested = np.unique(np.concatenate([test for _, test in self.data.folds]))
-        if leaked := np.isin(repeat_hashes(self.data.corpus.texts[row] for row in tested), seen).sum():
-            raise KerasentiError(
-                f"{bert} was pretrained on {leaked:,} of this study's test rows. "
-                "Pretrain again with --exclude and this corpus."
-            )
+    def _score(self, score: float) -> str:
+        return f"{score:.1%}" if self.plan.metric == "accuracy" else f"{self.plan.metric} {score:.1%}"

@@ -18,7 +18,6 @@ from kerasenti.support.files import explaining, replacing
 FORMAT = 2
 DESCRIPTION = "study.json"
 
-_REPORT_FILES = ("results.csv", "report.html", "summary.md", "verdicts.md")
 _ARRAYS = ("true", "probabilities", "seen")
 _DAMAGE = (FileNotFoundError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
 _TRIALS = TypeAdapter(list[Trial])
@@ -120,14 +119,6 @@ def write_description(folder: Path, description: dict[str, Any], name: str = DES
     _write_json(folder / name, {"format": FORMAT, **description})
 
 
-def check_target(folder: Path, name: str = DESCRIPTION) -> None:
-    """Refuse a folder in which a report would overwrite the user's own files, or a newer kerasenti's."""
-    if (folder / name).exists():
-        read_description(folder, name)
-    elif taken := [file for file in _REPORT_FILES if (folder / file).exists()]:
-        raise KerasentiError(f"{folder} has a {taken[0]} that is not a study's. Choose another folder.")
-
-
 def read_description(
     folder: Path, name: str = DESCRIPTION, shape: type[BaseModel] = Description
 ) -> dict[str, Any]:
@@ -141,8 +132,6 @@ def read_description(
         content = path.read_bytes()
     try:
         if _Format.model_validate_json(content).format <= FORMAT:
-            if name != DESCRIPTION and shape is Description:
-                return json.loads(content)
             return shape.model_validate_json(content).model_dump()
     except ValidationError as error:
         fault = error.errors()[0]

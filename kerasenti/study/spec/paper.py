@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from kerasenti import recipes
 from kerasenti.study.spec.claims import from_table
@@ -13,13 +13,15 @@ PAPERS = ("slcabg", "bert-bigru", "bilstm-cnn")
 DESCRIPTION = "paper.json"
 BRANDS = "brands"
 
+_BRAND_KEYS = ("corpus", "by", "dimensions", "model", "trained_on")
+
 
 @dataclass(frozen=True)
 class Paper:
     """The keys of `paper.toml`.
 
     Attributes:
-        studies: The names of the folder's study files, less `.toml`.
+        studies: The names of the folder's study files, without `.toml`.
         takes_corpus: Those of them whose corpus the user may replace.
         together: For each title, studies whose scores are set side by side.
         brands: The `corpus`, `by` and `dimensions` of a brand table, and its `model` and `trained_on`.
@@ -31,13 +33,15 @@ class Paper:
     studies: list[str] = field(default_factory=list)
     takes_corpus: list[str] = field(default_factory=list)
     together: dict[str, list[str]] = field(default_factory=dict)
-    brands: dict[str, Any] = field(default_factory=dict)
+    brands: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if not self.studies or any(Path(name).name != name or name[0] == "." for name in self.studies):
+        if not self.studies or any(Path(name).name != name or name[:1] in ("", ".") for name in self.studies):
             raise KerasentiError('A paper needs studies = ["name", ...], each a file beside paper.toml.')
         for name in set(self.takes_corpus).union(*self.together.values()) - set(self.studies):
             raise unknown("study", name, self.studies)
+        if self.brands and self.brands.keys() != set(_BRAND_KEYS):
+            raise KerasentiError(f"A paper's [brands] needs just these keys: {', '.join(_BRAND_KEYS)}.")
 
     @classmethod
     def read(cls, folder: Path) -> Self:

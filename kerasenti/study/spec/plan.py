@@ -4,118 +4,170 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
 
 from kerasenti import recipes
 from kerasenti.datasets import Corpus
-from kerasenti.settings import RULES, Rule, model_name, shown
+from kerasenti.settings.declaring import declared
+from kerasenti.settings.showing import shown
 from kerasenti.study.spec.claims import EPOCH, Claim, Published, from_table
 from kerasenti.study.spec.design import Design
 from kerasenti.study.spec.paper import PAPERS, Paper, recipe_folder
+from kerasenti.study.spec.space import Space
 from kerasenti.study.spec.toml_file import TABLES, read_study
 from kerasenti.support.errors import KerasentiError, unknown
 
-_RULES = {
-    "protocol": Rule("", words=("holdout", "kfold", "5x2", "official")),
-    "folds": Rule("", int, 2, 100),
-    "test_share": Rule("", float, 0.01, 0.9),
-    "sample": Rule("", int, 2),
-    "seed": RULES["seed"],
-    "min_length": RULES["min_length"],
-    "stars": Rule("", int, 2, 5),
-    "keep_repeats": Rule("", bool),
-    "leaky": Rule("", bool),
-    "compact": Rule("", bool),
-    "word_clouds": Rule("", bool),
-}
+Metric = Literal["accuracy", "macro_f1", "f1", "auc"]
+Protocol = Literal["holdout", "kfold", "5x2", "official"]
+Language = Literal["en", "zh"]
+
+DEFAULT_TRIALS = 20
 
 
 @dataclass
-class Plan:
+class Selection:
+    """The keys that decide which rows a study has. `Plan` explains them."""
+
+    corpus: str | os.PathLike[str] | Corpus = "reviews"
+    _: KW_ONLY
+    text_column: str | int | None = None
+    label_column: str | int | None = None
+    encoding: str | None = None
+    stars: Literal[2, 3, 5] = 2
+    labels: str | Mapping[Any, str] | None = None
+    protocol: Protocol = "kfold"
+    sample: Annotated[int, Field(ge=2)] | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    min_length: Annotated[int, Field(ge=0)] = 0
+    keep_repeats: bool = False
+    leaky: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.corpus, str | os.PathLike | Corpus):
+            raise KerasentiError(f"corpus must be one name or path; received {self.corpus!r:.200}.")
+        for name, key in declared(type(self), skip=1).items():
+            value = getattr(self, name)
+            if name in TABLES:
+                if not isinstance(value, Mapping) or not all(isinstance(each, str) for each in value):
+                    raise KerasentiError(f"{name} must be a table, [{name}], of names and values.")
+            elif name not in ("claims", "published"):
+                checked = key.check(value)
+                is_free_text = isinstance(value, str) and "text" in key.legal
+                setattr(self, name, value if is_free_text else checked)
+
+
+@dataclass(kw_only=True)
+class Plan(Selection):
     """What to run. Everything is checked on construction, before any data is read.
 
     Args:
         corpus: A catalogue name, a path or a `Corpus`.
+        text_column, label_column, encoding, stars, labels: How to read it, as for `load_corpus`.
         settings: The base configuration, with `model` among its keys.
         sweep: Values to try one factor at a time, around `settings`.
         grid: Values to try in every combination. With both, each point of the grid is swept.
+        variants: An ablation. `settings` runs as "full", and so does each named change to it.
+        search: In place of those three, ranges and lists in which Optuna searches, inside each fold.
+        trials: How many configurations the search tries in each fold: 20 if not given.
         protocol: `holdout` (of `test_share`), `kfold` (of `folds`), `5x2` or `official`.
+        seeds: How many training seeds each fold has. Their scores are averaged.
+        metric: The score of the curves, the best point, the search and the tests.
         sample: Use a stratified sample of this many rows.
-        seed: Seeds the sample and the folds. Training has a `seed` of its own in `settings`.
+        seed: Seeds the sample, the folds and the search. Training has a `seed` of its own in `settings`.
         min_length: Drop reviews with fewer characters from the corpus.
-        keep_repeats: Keep repeated texts. They still never straddle a split.
-        leaky: Keep repeated texts and let them straddle splits, which inflates scores. Figures say so.
+        keep_repeats: Keep repeated texts. They still stay on one side of each split.
+        leaky: Keep repeated texts and let them cross splits, which inflates scores. Figures say so.
         compact: Store probabilities to two places.
         claims: Tables with the keys of `Claim`, which the report judges.
         published: A table with the keys of `Published`, which the report draws beside the results.
-        corpus_note: Follows the corpus's name on every figure, such as "standing in for Dangdang".
+        language: Of the figures, tables and page: `en` or `zh`.
+        captions: Write the corpus and the protocol under each figure.
+        corpus_note: Follows the corpus's name in captions, such as "standing in for Dangdang".
         word_clouds: Store the commonest words' counts, and draw them.
+        name: The default folder's name, and the report's title.
         about: A sentence for the top of the report.
+
+    Example:
+        study = Study("hotel", settings={"model": "svm"}, sweep={"C": [0.1, 1, 10]}, metric="macro_f1")
+        results = study.run("figures/penalty")
+        results.compare("C=0.1", "C=1")
     """
 
-    corpus: str | os.PathLike[str] | Corpus = "reviews"
-    _: KW_ONLY
     settings: Mapping[str, Any] = field(default_factory=dict)
     sweep: Mapping[str, Any] = field(default_factory=dict)
     grid: Mapping[str, Any] = field(default_factory=dict)
-    protocol: str = "kfold"
-    folds: int = 3
-    test_share: float = 0.2
-    sample: int | None = None
-    seed: int = 0
-    min_length: int = 0
-    keep_repeats: bool = False
-    leaky: bool = False
+    variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    search: Mapping[str, Any] = field(default_factory=dict)
+    trials: Annotated[int, Field(ge=1, le=1000)] | None = None
+    folds: Annotated[int, Field(ge=2, le=100)] = 3
+    test_share: Annotated[float, Field(ge=0.01, le=0.9)] = 0.2
+    seeds: Annotated[int, Field(ge=1, le=100)] = 1
+    metric: Metric = "accuracy"
     compact: bool = False
     claims: Sequence[Mapping[str, Any]] = ()
     published: Mapping[str, Any] = field(default_factory=dict)
+    language: Language = "en"
+    captions: bool = True
     corpus_note: str = ""
     word_clouds: bool = False
-    text_column: str | int | None = None
-    label_column: str | int | None = None
-    encoding: str | None = None
-    stars: int = 2
     name: str = ""
     about: str = ""
 
     def __post_init__(self) -> None:
-        for name, rule in _RULES.items():
-            if name != "sample" or self.sample is not None:
-                setattr(self, name, rule.check(name, getattr(self, name)))
-        for name in TABLES:
-            if not isinstance(getattr(self, name), Mapping):
-                raise KerasentiError(f"{name} must be a table, [{name}], of names and values.")
-        if not isinstance(self.corpus, str | os.PathLike | Corpus):
-            raise KerasentiError(f"corpus must be one name or path; received {self.corpus!r}.")
-        own = self.corpus.name if isinstance(self.corpus, Corpus) else Path(self.corpus).stem
-        self.name = str(self.name or own)
+        super().__post_init__()
+        self.name = self.name or (
+            self.corpus.name if isinstance(self.corpus, Corpus) else Path(self.corpus).stem
+        )
+        if self.search and (self.sweep or self.grid or self.variants or self.claims):
+            raise KerasentiError(
+                "[search] cannot go with [sweep], [grid], [variants] or claims. Give it its own study."
+            )
+        if self.trials and not self.search:
+            raise KerasentiError("trials has no effect without [search]. Add that table, or leave it out.")
+        if "seed" in self.search:
+            raise KerasentiError("A search for the best seed would only fit noise. Use seeds in its place.")
+        if self.seeds > 1 and "seed" in (*self.sweep, *self.grid):
+            raise KerasentiError(
+                "seeds averages over training seeds, so seed cannot also be a factor. Keep one."
+            )
+        if not isinstance(self.claims, list | tuple):
+            raise KerasentiError("claims must be a list of tables. In TOML, begin each with [[claims]].")
         from_table(Published, self.published)
-        self.checked_claims(self.design())
+        if self.search:
+            self.space()
+        else:
+            self.checked_claims(self.design())
 
     def design(self) -> Design:
-        return Design(self.settings, self.sweep, self.grid)
+        return Design(self.settings, self.sweep, self.grid, self.variants)
+
+    def space(self) -> Space:
+        return Space(self.settings, self.search)
 
     def checked_claims(self, design: Design) -> list[Claim]:
         """The claims, once each is known to be about one curve of the design."""
-        claims = [from_table(Claim, table) for table in self.claims]
-        for claim in (claim for claim in claims if not claim.untestable and claim.factor != EPOCH):
-            curves = {"model": {"": [(model_name(design.configurations[0].model), 0)]}} | design.curves
+        curves = {"model": {"": [(design.configurations[0].kind.name, 0)]}} | design.curves
+        checked = []
+        for claim in (from_table(Claim, table) for table in self.claims):
+            if claim.untestable or claim.factor == EPOCH:
+                checked.append(claim.by_name())
+                continue
             if claim.factor not in curves:
                 raise unknown("factor in a claim", claim.factor, [*curves, EPOCH])
             series, *others = curves[claim.factor].values()
             if others:
                 raise KerasentiError(f"A claim needs one curve, but [grid] gives {claim.factor} several.")
-            values = [shown(value) for value, _ in series]
-            for name in set(claim.named) - set(values):
-                raise unknown(f"{claim.factor} in a claim", name, values)
-        return [claim.by_name() for claim in claims]
+            checked.append(claim.by_name([shown(value) for value, _ in series]))
+        return checked
 
     @classmethod
     def load(cls, source: str | os.PathLike[str], scale: str = "standard") -> Self:
         """A built-in study by name, or a TOML file. Paths in a file are relative to it."""
         built_in = built_in_studies()
         path = built_in.get(str(source), Path(source).expanduser())
-        if not path.is_file():
+        if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
             raise KerasentiError(
                 f"{unknown('study', str(source), built_in)} Or give a TOML file that exists."
             )

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from kerasenti.settings import shown
+from kerasenti.settings.showing import shown
 from kerasenti.study.run import store
 from kerasenti.study.run.description import StoredSearch, Trial, winner
 from kerasenti.study.spec.claims import Published, from_table
-from kerasenti.study.stats.intervals import Estimate, across_folds, wilson
+from kerasenti.study.spec.design import VARIANT
+from kerasenti.study.stats.intervals import Estimate, across_folds, on_one_split
 from kerasenti.support import metrics
-
-VARIANT = "variant"
 
 
 class StudyScores:
@@ -41,6 +40,7 @@ class StudyScores:
         self.folds: int = len(self.configurations[0]["runs"]) // self.seeds
         self.runs = [self._read_runs(each) for each in self.configurations]
         self._scores: dict[int, dict[str, float]] = {}
+        self._estimates: dict[tuple[int, str], Estimate] = {}
 
     def _read_runs(self, configuration: dict[str, Any]) -> dict[tuple[int, int], store.Run]:
         first_seed, runs = configuration["settings"].get("seed", 0), {}
@@ -65,15 +65,6 @@ class StudyScores:
     @property
     def published(self) -> Published:
         return from_table(Published, self.study["published"])
-
-    @property
-    def source(self) -> str:
-        """The corpus, its size and the protocol."""
-        study = self.study
-        note = f" ({study['corpus_note']})" if study["corpus_note"] else ""
-        missing = f" UNFINISHED: {self.unfinished} of the runs have no result." if self.unfinished else ""
-        rows = sum(study["labels"].values())
-        return f"Corpus: {study['corpus']}{note}, {rows:,} rows; {study['protocol_text']}.{missing}"
 
     @property
     def may_leak(self) -> bool:
@@ -102,7 +93,7 @@ class StudyScores:
     def best_number(self) -> int | None:
         """The configuration with the highest `metric`. One that lacks runs wins only if all do."""
         numbers = [number for number, runs in enumerate(self.runs) if runs]
-        return max(numbers, key=lambda n: (self.finished(n), self.estimate(n).mean), default=None)
+        return max(numbers, key=lambda n: (self.finished(n), fmean(self.fold_scores(n))), default=None)
 
     @property
     def ablations(self) -> dict[str, list[tuple[str, int]]]:
@@ -166,16 +157,18 @@ class StudyScores:
         return float(np.std(values, ddof=1)) if len(values) > 1 else None
 
     def estimate(self, number: int, score: str | None = None) -> Estimate:
-        """The mean, with Student's interval across folds.
-
-        With a single split, accuracy has Wilson's interval over the test rows, and other scores have none.
-        """
+        """The mean, with Student's interval across folds or, for a single split, one over the test rows."""
         score = score or self.metric
-        values, runs = self.fold_scores(number, score), list(self.runs[number].values())
-        if len(values) == 1 and score == "accuracy":
-            return wilson(values[0], len(runs[0].rows))
-        estimate = across_folds(values)
-        return Estimate(estimate.mean, max(estimate.low, 0), min(estimate.high, 1))
+        if (number, score) not in self._estimates:
+            values = self.fold_scores(number, score)
+            if len(values) == 1 and not score.endswith("_unseen"):
+                estimate = on_one_split(list(self.runs[number].values()), score, self.positive)
+            else:
+                estimate = across_folds(values)
+            self._estimates[number, score] = Estimate(
+                estimate.mean, max(estimate.low, 0), min(estimate.high, 1)
+            )
+        return self._estimates[number, score]
 
     def pooled(self, number: int) -> tuple[np.ndarray, np.ndarray]:
         """The true classes and the probabilities of all runs' test rows. A row occurs once for each seed."""
@@ -212,9 +205,8 @@ class StudyScores:
                 settings = {"model": configuration["model"]}
                 if self.ablations:
                     settings[VARIANT] = configuration["variant"] or ""
-                settings |= configuration["settings"] | {"seed": seed}
-                if self.search and (best := self.winners[fold - 1]):
-                    settings |= best.settings
+                settings |= self.search.chosen[fold - 1] if self.search else configuration["settings"]
+                settings["seed"] = seed
                 outcome = {"fold": fold, **self.scores(run), "seconds": round(run.seconds, 2)}
                 outcome |= {f"{name}_used": size for name, size in run.facts.items()}
                 records.append(({name: _cell(value) for name, value in settings.items()}, outcome))
