@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kerasenti.study.replication import Replication, redraw_paper
     from kerasenti.study.study import Study, redraw
     from kerasenti.training.pretrain import pretrain
+    from kerasenti.training.text_encoder import TextEncoder
     from kerasenti.vectors.embed import embed, neighbours
     from kerasenti.workflow.evaluate import evaluate
     from kerasenti.workflow.predict import predict_file, sentiment
@@ -27,6 +28,7 @@ _HOMES = {
     "AspectClassifier": "kerasenti.aspects.supervised",
     "Replication": "kerasenti.study.replication",
     "SentimentClassifier": "kerasenti.classifier",
+    "TextEncoder": "kerasenti.training.text_encoder",
     "Study": "kerasenti.study.study",
     "analyse_aspects": "kerasenti.aspects.command",
     "describe": "kerasenti.datasets.description",
@@ -52,6 +54,7 @@ __all__ = [
     "Replication",
     "SentimentClassifier",
     "Study",
+    "TextEncoder",
     "analyse_aspects",
     "describe",
     "draw_network",

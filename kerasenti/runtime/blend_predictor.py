@@ -29,7 +29,7 @@ def blend_logits(margins: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def network_margins(network: Predictor, texts: Sequence[str], segmented: Sequence[list[str]]) -> np.ndarray:
     """A network's log probabilities. `segmented` are the texts' words, which all word networks share."""
-    if isinstance(network, WordPredictor):
+    if isinstance(network, WordPredictor) and not network.tokenizer.characters:
         probabilities = network.document_probabilities(map(network.tokenizer.tokens, segmented))
     else:
         probabilities = network.probabilities(texts)

@@ -11,7 +11,7 @@ from kerasenti.runtime.predictor import write_json
 from kerasenti.support.digests import digest, file_digest
 from kerasenti.support.errors import KerasentiError
 from kerasenti.support.files import explaining, read_json, replacing_folder
-from kerasenti.support.outputs import check_folder, contents
+from kerasenti.support.outputs import check_folder, check_writable, contents
 from kerasenti.support.paths import CHECKPOINTS
 
 FORMAT = 3
@@ -68,6 +68,7 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
 def check_target(folder: Path, inputs: Iterable[object] = ()) -> None:
     """Refuse a place that cannot be written, or where saving would destroy anything but a checkpoint."""
     folder, own = folder.expanduser(), set()
+    check_writable(folder, folder=True)
     if folder.is_dir() and (manifest := _manifest(folder)):
         own = {MANIFEST, *manifest["files"]}
     elif folder.is_dir() and _is_damaged_checkpoint(folder):

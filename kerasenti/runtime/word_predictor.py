@@ -7,12 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from kerasenti.runtime.batches import Sequences
+from kerasenti.runtime.batches import WHOLE_REVIEW, Sequences
 from kerasenti.runtime.network import Network
 from kerasenti.runtime.predictor import Predictor, Stored, save_words
 from kerasenti.text import Lexicon, Tokenizer, Vocabulary
-
-_WHOLE_REVIEW = 2000
 
 
 @dataclass
@@ -40,7 +38,7 @@ class WordPredictor(Predictor):
         if "fixed_length" in facts:
             return cls(*words, network, facts["fixed_length"], fixed_length=True)
         if max_length in ("auto", "max"):  # Short training rows must not cut a later, longer review.
-            return cls(*words, network, max(facts["max_length"], _WHOLE_REVIEW))
+            return cls(*words, network, max(facts["max_length"], WHOLE_REVIEW))
         return cls(*words, network, facts["max_length"])
 
     def encode(self, documents: Iterable[Sequence[str]]) -> Sequences:

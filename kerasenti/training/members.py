@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kerasenti.datasets import splits
+from kerasenti.runtime.batches import WHOLE_REVIEW
 from kerasenti.settings.families import BlendSettings
 from kerasenti.text.repeats import repeat_groups
 from kerasenti.training.job import Job
@@ -22,12 +23,17 @@ _MIN_EPOCHS, _MAX_EPOCHS = 2, 5
 
 def members_for(job: Job[BlendSettings]) -> list[Member]:
     """The members that suit a corpus of this size."""
-    rows, characters = len(job.train.texts), job.train.characters
+    rows, characters = len(job.train.texts), _characters_read(job)
     return [each for each in job.model.members if rows >= each.min_rows and characters <= each.max_characters]
 
 
+def _characters_read(job: Job[BlendSettings]) -> int:
+    """A network does not read to the end of a very long row."""
+    return sum(min(len(text), WHOLE_REVIEW) for text in job.train.texts)
+
+
 def _affordable_passes(job: Job[BlendSettings]) -> float:
-    return _CHARACTERS_TO_READ / max(1, job.train.characters)
+    return _CHARACTERS_TO_READ / max(1, _characters_read(job))
 
 
 def held_out_splits(job: Job[BlendSettings]) -> list[splits.Split]:

@@ -78,12 +78,13 @@ def test_prediction_imports_no_training_library(name, settings, tmp_path, monkey
         monkeypatch.setitem(member, "min_rows", 0)
     SentimentClassifier(name, **settings).fit(*samples.reviews()).save(tmp_path / "model")
     heavy = {"keras", "tensorflow", "transformers", "gensim", "matplotlib", "sklearn", "pandas", "pydantic"}
-    code = f"import atexit, sys, kerasenti.cli as c; atexit.register(lambda: print({heavy} & set(sys.modules))); "
+    report = f"atexit.register(lambda: print({heavy} & set(sys.modules)))"
+    code = f"import atexit, sys, kerasenti.cli; {report}; kerasenti.cli.main()"
     for command in ("predict", "explain"):
         arguments = [
             sys.executable,
             "-c",
-            code + "c.main()",
+            code,
             command,
             tmp_path / "model",
             "--text",
