@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kerasenti.settings.fitting import BatchSize, Epochs, LearningRate, Warmup
+from kerasenti.settings.fitting import BatchSize, Epochs, LearningRate, Precision, Warmup
 from kerasenti.settings.kinds import File, Source
 from kerasenti.settings.preparing import DEFAULT_BERT, Bert, Seed, TokenSettings, TrainedVectors
 
@@ -55,4 +55,5 @@ class PretrainSettings:
     batch_size: BatchSize = 32
     learning_rate: LearningRate = 1e-4
     warmup: Warmup = 0.1
+    precision: Precision = "auto"
     seed: Seed = 0

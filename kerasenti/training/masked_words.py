@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from kerasenti.datasets import splits
 from kerasenti.layers.fast import accelerated
 from kerasenti.networks.inference import Forward
 from kerasenti.runtime.batches import Sequences
+from kerasenti.settings.pretraining import PretrainSettings
 from kerasenti.support import progress
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text import Lexicon, Tokenizer
@@ -41,7 +41,7 @@ class _MaskedWords:
         masker: Masker,
         rows: list[np.ndarray],
         held: list[np.ndarray],
-        settings: Any,
+        settings: PretrainSettings,
     ) -> None:
         self._masker, self._rows, self._settings = masker, rows, settings
         self._held, self._forward = sorted(held, key=len), Forward(network)
@@ -84,7 +84,7 @@ class _MaskedWords:
 
 
 def train(
-    texts: Sequence[str], tokenizer: Tokenizer, lexicon: Lexicon, settings: Any, folder: Path
+    texts: Sequence[str], tokenizer: Tokenizer, lexicon: Lexicon, settings: PretrainSettings, folder: Path
 ) -> History:
     """Train, write the model into `folder`, and return the losses. Epoch 0 is the model as it came."""
     pretrained = Pretrained.find(settings.bert)
@@ -122,8 +122,8 @@ def train(
     return [before, *history]
 
 
-def _compiled(model: MaskedModel, settings: Any) -> keras.Model:
-    fast = accelerated(model.network, hardware_facts(getattr(settings, "precision", "auto"))["precision"])
+def _compiled(model: MaskedModel, settings: PretrainSettings) -> keras.Model:
+    fast = accelerated(model.network, hardware_facts(settings.precision)["precision"])
     trainer = TracedOnce(tuple(fast.inputs), fast.outputs[0])
     optimizer = make_optimizer("adam", float(settings.learning_rate))
     scale_rate(optimizer, model.head.sentiment.trainable_variables, _NEW_HEAD_RATE / settings.learning_rate)

@@ -61,7 +61,7 @@ def pretrain(
 
     trained = Path(tempfile.mkdtemp(dir=cache_dir("rescued")))
     try:
-        history = train(texts, Tokenizer(tuple(lexicon)), lexicon, asdict(chosen), trained)
+        history = train(texts, Tokenizer(tuple(lexicon)), lexicon, chosen, trained)
     except BaseException:
         shutil.rmtree(trained)
         raise
