@@ -42,6 +42,7 @@ class WordEmbedding(keras.layers.Layer):
         return layer
 
     def call(self, token_ids: Tensor) -> Tensor:
+        token_ids = ops.cast(token_ids, "int32")  # A `keras.Input` is float32 by default.
         vectors = ops.take(self.vectors, token_ids, axis=0)  # (reviews, words, width)
         weights = ops.take(self.sentiment, token_ids, axis=0)  # (reviews, words, 1); 1 outside the lexicon
         return vectors * weights

@@ -46,7 +46,7 @@ class TwinOnWords(Twin):
 
         JAX compiles for fixed shapes, so there the table has a row for every token.
         """
-        words = ops.reshape(token_ids, (-1,))
+        words = ops.reshape(ops.cast(token_ids, "int32"), (-1,))
         if ON_TENSORFLOW:
             words, index = ops.unique(words, sorted=False, return_inverse=True)
         else:
