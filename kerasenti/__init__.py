@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from kerasenti.datasets.description import describe
     from kerasenti.plotting.diagram import draw_network
     from kerasenti.plotting.heat_map import write_heat_map
+    from kerasenti.report import redraw_folder
     from kerasenti.study.offline import fetch
     from kerasenti.study.replication import Replication, redraw_paper
+    from kerasenti.study.results import Results
     from kerasenti.study.study import Study, redraw
     from kerasenti.training.pretrain import pretrain
     from kerasenti.training.text_encoder import TextEncoder
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "AspectClassifier": "kerasenti.aspects.supervised",
     "Replication": "kerasenti.study.replication",
+    "Results": "kerasenti.study.results",
+    "redraw_folder": "kerasenti.report",
     "SentimentClassifier": "kerasenti.classifier",
     "TextEncoder": "kerasenti.training.text_encoder",
     "Study": "kerasenti.study.study",
@@ -52,6 +56,7 @@ __all__ = [
     "AspectClassifier",
     "KerasentiError",
     "Replication",
+    "Results",
     "SentimentClassifier",
     "Study",
     "TextEncoder",
@@ -67,6 +72,7 @@ __all__ = [
     "predict_file",
     "pretrain",
     "redraw",
+    "redraw_folder",
     "redraw_paper",
     "sentiment",
     "train",

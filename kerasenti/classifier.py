@@ -83,7 +83,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
         job = trainer.make_job(model, settings, (X, y), sample_weight=sample_weight, test=test)
         trained, self.test_probabilities_ = trainer.run(job, given=settings)
         trained.predictor.replace_networks(network_files.exported)
-        return self._holding(trained)
+        return self._keep(trained)
 
     def predict_proba(self, X: Iterable[str]) -> np.ndarray:
         """A row for each text and a column for each class, in the order of `classes_`."""
@@ -109,9 +109,13 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Open a checkpoint. Nothing is downloaded, and no code in it is run."""
-        trained = load_model(path)
+        return cls.holding(load_model(path))
+
+    @classmethod
+    def holding(cls, trained: TrainedModel) -> Self:
+        """A fitted classifier around a model that is already trained."""
         given = {name: trained.settings[name] for name in trained.given if not hasattr(cls, name)}
-        return cls(**{**given, "model": trained.name})._holding(trained)
+        return cls(**{**given, "model": trained.name})._keep(trained)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -121,7 +125,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
     def __repr__(self) -> str:
         return f"SentimentClassifier({', '.join(f'{k}={v!r}' for k, v in self.get_params().items())})"
 
-    def _holding(self, trained: TrainedModel) -> Self:
+    def _keep(self, trained: TrainedModel) -> Self:
         self.trained_, self.classes_ = trained, np.array(trained.classes.values)
         self.settings_, self.history_, self.facts_ = trained.settings, trained.history, trained.facts
         return self

@@ -95,11 +95,3 @@ class AspectClassifier:
     def _holding(self, trained: TrainedAspectModel) -> Self:
         self.trained_, self.settings_, self.dimensions_ = trained, trained.settings, trained.dimensions
         return self
-
-
-def load_checkpoint(path: str | os.PathLike[str]) -> Any:  # TEMPORARY
-    from kerasenti.classifier import SentimentClassifier
-
-    return (AspectClassifier if isinstance(load_any(path), TrainedAspectModel) else SentimentClassifier).load(
-        path
-    )

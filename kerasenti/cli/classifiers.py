@@ -18,8 +18,11 @@ def train(
         list[str], typer.Argument(help="Catalogue names, files or folders, or - for standard input.")
     ],
     model: Annotated[
-        str, typer.Option(help="A name from kerasenti models, or my_nets.py:build.")
-    ] = DEFAULT_MODEL,
+        str | None, typer.Option(help="A name from kerasenti models, or my_nets.py:build. Default: fast.")
+    ] = None,
+    start_from: Annotated[
+        Path | None, typer.Option("--from", metavar="CHECKPOINT", help="Adapt this model, such as general.")
+    ] = None,
     changes: options.Assignments = None,
     out: Annotated[
         Path | None, typer.Option(help="The checkpoint. Default: checkpoints/CORPUS-MODEL.")
@@ -42,8 +45,17 @@ def train(
     from kerasenti.workflow.train import train as run
 
     settings = options.assignments(changes)
+    if model and "model" in settings:
+        raise KerasentiError("The model is given both by --model and by --set. Keep one.")
     model = settings.pop("model", model)
-    find(model).resolve(settings)  # A mistake in the settings shows before the corpus is read.
+    for option in settings.keys() & {"corpus", "out", "labels", "start_from", "dimension_column"}:
+        raise KerasentiError(f"{option} is not a setting. See kerasenti train --help for the options.")
+    if start_from:
+        name = f"from-{start_from.name}"
+    else:
+        chosen = find(model or ("bert-bigru" if dimension_column else DEFAULT_MODEL))
+        chosen.resolve(settings)  # A mistake in the settings shows before the corpus is read.
+        name = chosen.name
     rows = load_corpora(
         corpus,
         text_column=text_column,
@@ -55,9 +67,9 @@ def train(
         by_aspect=dimension_column is not None,
     )
     announce(rows)
-    out = out or CHECKPOINTS / f"{rows.name}-{find(model).name}"
+    out = out or CHECKPOINTS / f"{rows.name}-{name}"
     check_target(out, corpus)
-    run(rows, model, out=out, dimension_column=dimension_column, **settings)
+    run(rows, model, out=out, start_from=start_from, dimension_column=dimension_column, **settings)
     print_text(f"Saved {out}")
 
 

@@ -71,21 +71,3 @@ def trainable_classes(labels: Iterable[Any]) -> Classes:
             f"The labels have {len(classes):,} distinct values; the limit is {MAX_CLASSES} classes."
         )
     return classes
-
-
-# TEMPORARY: until study/ and aspects/ use Classes.
-def classes(labels: Any) -> np.ndarray:
-    return np.array(trainable_classes(labels).values)
-
-
-def numbered(labels: Any, known: Any) -> np.ndarray:
-    places = {label: place for place, label in enumerate(np.asarray(known).tolist())}
-    return np.array([places[label] for label in labels], dtype=np.int64)
-
-
-def polarities(known: Any) -> Any:
-    return Classes.of(known).polarities
-
-
-def class_names(known: Any) -> list[str]:
-    return list(Classes.of(known).names)
