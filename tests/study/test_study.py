@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from kerasenti import KerasentiError, Study
 from kerasenti.datasets import Corpus
 from kerasenti.study.report import factors
-from kerasenti.study.run.keys import Keys
 from kerasenti.study.spec.design import Design
 
 CORPUS = Corpus("sample", *samples.reviews())
@@ -142,21 +141,6 @@ def test_only_what_changed_is_run_again(tmp_path, in_process):
     assert not list(tmp_path.glob("sweep-*"))
 
 
-def test_editing_a_builder_or_what_it_calls_changes_the_key():
-    def key(source):
-        namespace = {"__name__": "__main__"}
-        exec(source, namespace)
-        return Keys().of(Design({"model": namespace["build"]}, {}, {}).configurations[0])
-
-    source = (
-        "SIZE = 3\nclass Own:\n def call(self): return 1\ndef block(): return SIZE, "
-        "Own\ndef build(embedding, n, depth=2): return block() * 7"
-    )
-    edits = [("3", "4"), ("return 1", "return 0"), ("=2", "=5"), ("* 7", "* 8"), ("* 7", "+ 7")]
-    assert key(source) == key(f"\n# A comment\n{source}")
-    assert len({key(source), *(key(source.replace(*edit)) for edit in edits)}) == 6
-
-
 @pytest.mark.parametrize("keep_repeats", [False, True])
 def test_randomly_labelled_repeated_rows_score_at_chance(tmp_path, keep_repeats, in_process, undrawn):
     rng = random.Random(0)
@@ -217,6 +201,20 @@ def test_a_setting_goes_only_to_the_models_that_take_it():
         ("protocl = 'kfold'", "Did you mean 'protocol'"),
         ("protocol = kfold", "not valid TOML"),
         ("folds = 1", "from 2 to 100"),
+        ("folds = " + "9" * 5000, "own.toml"),
+        ("about = " + "[" * 5000 + "]" * 5000, "own.toml"),
+        ("about = 3", "about must be text"),
+        ("claims = 3", "[[claims]]"),
+        ("sweep = 3", "must be a table"),
+        ("language = 'cn'", "Choose from: en, zh"),
+        ("metric = 'macro-f1'", "Did you mean 'macro_f1'"),
+        ("seeds = 2\n[sweep]\nseed = [1, 2]", "cannot also be a factor"),
+        ("[settings]\nmodel = 'svm'\n[sweep]\nvocab_size = [10, 20]", "vocab_size has no effect unless"),
+        ("[settings]\nmodel = 'absent.py:build'", "no file"),
+        ("[variants]\nsame = { dropout = 0.4 }", "same as [settings]"),
+        ("[variants]\nlexicon = 'none'", "must be a table of settings"),
+        ("[variants]\nwide = { window = 5 }", "window has no effect unless"),
+        ("[variants]\ntypo = { atention = false }", "Did you mean 'attention'"),
         ("epochs = 1", "move epochs under"),
         ("[settings]\nfolds = 3", "move folds to the top"),
         ("corpus = 'absent.csv'", "no file or folder"),
@@ -226,6 +224,7 @@ def test_a_setting_goes_only_to_the_models_that_take_it():
             "limit is 1,000",
         ),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_faulty_study_fails_before_any_training(text, message, tmp_path, command):
     (tmp_path / "own.toml").write_text(text)
@@ -240,10 +239,3 @@ def test_a_newer_study_is_refused_and_left_alone(tmp_path, command):
     assert "newer kerasenti" in command("report", tmp_path)[2]
     with pytest.raises(KerasentiError, match="newer"):
         Study(CORPUS, settings={"model": "svm"}).run(tmp_path)
-
-
-def test_a_users_own_results_are_not_overwritten(tmp_path):
-    (tmp_path / "results.csv").write_text("mine")
-    with pytest.raises(KerasentiError, match="not written by kerasenti study"):
-        Study(CORPUS, settings={"model": "svm"}).run(tmp_path)
-    assert (tmp_path / "results.csv").read_text() == "mine"

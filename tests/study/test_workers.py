@@ -17,6 +17,7 @@ from kerasenti.study.results import Results
 from kerasenti.study.run import store
 
 CORPUS = Corpus("sample", *samples.reviews())
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
 
 STUDY = """
 corpus = "reviews.csv"
@@ -126,12 +127,8 @@ def test_a_dask_cluster_gives_identical_numbers_without_the_clients_files(
         return parcel
 
     monkeypatch.setattr(module, "_pack", pack_and_hide)
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "env": {"KERASENTI_CACHE": str(tmp_path / "remote")},
-    }
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+    remote = {"KERASENTI_CACHE": str(tmp_path / "remote")}
+    with LocalCluster(n_workers=2, env=remote, **LOCAL) as cluster, Client(cluster) as client:
         try:
             results = Study.load(study).run(tmp_path / "out", cluster=cluster.scheduler_address)
         finally:
@@ -192,3 +189,93 @@ def test_threads_that_the_user_set_reach_the_workers(tmp_path, monkeypatch, undr
         tmp_path
     )
     assert results.failures[0].endswith("3 and 0")
+
+
+def test_a_cluster_without_workers_or_with_another_version_is_refused(tmp_path, monkeypatch, capfd):
+    from distributed import Client, LocalCluster
+
+    from kerasenti.study.run import cluster as module
+
+    study = Study(CORPUS, settings={"model": "nb"})
+    monkeypatch.setattr(module, "PATIENCE_SECONDS", 0.5)
+    with LocalCluster(n_workers=0, **LOCAL) as cluster, Client(cluster) as client:
+        with pytest.raises(KerasentiError, match="has had no workers"):
+            study.run(tmp_path, cluster=cluster.scheduler_address)
+        assert "has no workers. Waiting" in capfd.readouterr().err
+        cluster.scale(1)
+        client.wait_for_workers(1)
+        client.run(exec, "from kerasenti.study.run import keys; keys.METHOD = 1", {})
+        with pytest.raises(KerasentiError, match=r"\(method 1\), but this machine has"):
+            study.run(tmp_path, cluster=cluster.scheduler_address)
+
+
+OWN_NETWORK = """
+import keras
+from own_parts import pooled
+
+from kerasenti.networks import classify, word_inputs
+
+
+def build(embedding, num_classes, scale=1.0):
+    token_ids, mask = word_inputs()
+    x = scale * pooled(embedding(token_ids), mask)
+    return keras.Model([token_ids, mask], classify(x, num_classes, 0))
+"""
+OWN_PARTS = """
+import keras
+
+
+def pooled(x, mask):
+    return keras.layers.GlobalAveragePooling1D()(x, mask=mask)
+"""
+OWN_SEARCH = """
+corpus = "reviews.csv"
+protocol = "holdout"
+trials = 7
+[settings]
+model = "nets/own_network.py:build"
+embedding = "random"
+embedding_dim = 8
+epochs = 3
+[search]
+learning_rate = { low = 1e-5, high = 0.1, log = true }
+scale = [1.0, 2.0]
+"""
+
+
+def test_a_search_over_a_builder_in_a_file_runs_and_prunes_on_a_cluster(tmp_path, monkeypatch, undrawn):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "nets").mkdir()
+    (tmp_path / "nets" / "own_network.py").write_text(OWN_NETWORK)
+    (tmp_path / "nets" / "own_parts.py").write_text(OWN_PARTS)
+    (tmp_path / "search.toml").write_text(OWN_SEARCH)
+    samples.write_csv(tmp_path / "reviews.csv", *samples.reviews({"negative": 150, "positive": 150}))
+    # The worker starts first, so it does not know where the two files are.
+    with LocalCluster(n_workers=1, **LOCAL) as cluster:
+        results = Study.load(tmp_path / "search.toml").run(
+            tmp_path / "out", cluster=cluster.scheduler_address
+        )
+    (trials,) = results.search.folds
+    assert {trial.state for trial in trials} == {"complete", "pruned"}, trials
+    assert all(len(trial.curve) < 3 for trial in trials if trial.state == "pruned")
+    assert results.frame["model"].tolist() == ["build"]
+    assert results.environments[0]["versions"]["keras"]
+    with pytest.raises(KerasentiError, match="only the name of your builder"):
+        Results(tmp_path / "out").best_model()
+
+
+def test_keras_objects_reach_the_workers_and_each_run_has_its_own_log(tmp_path, undrawn):
+    from kerasenti.backend import keras
+
+    settings = {"model": "cnn", "embedding": "random", "embedding_dim": 8, "filters": 4, "epochs": 2}
+    settings["callbacks"] = [keras.callbacks.CSVLogger(tmp_path / "logs" / "epochs.csv")]
+    optimizers = [keras.optimizers.SGD(0.0), keras.optimizers.Adam(0.05)]
+    study = Study(CORPUS, settings=settings, sweep={"optimizer": optimizers}, protocol="holdout")
+    results = study.run(tmp_path / "out", jobs=1)
+    assert results.failures == []
+    assert (
+        results.compare("optimizer=Adam(learning_rate=0.05)", "optimizer=SGD(learning_rate=0.0)").mean > 0.1
+    )
+    assert len(list((tmp_path / "logs").glob("*/epochs.csv"))) == 2

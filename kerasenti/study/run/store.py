@@ -19,7 +19,15 @@ FORMAT = 2
 DESCRIPTION = "study.json"
 
 _ARRAYS = ("true", "probabilities", "seen")
-_DAMAGE = (FileNotFoundError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (
+    FileNotFoundError,
+    NotADirectoryError,
+    EOFError,
+    KeyError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 _TRIALS = TypeAdapter(list[Trial])
 
 
