@@ -1,6 +1,6 @@
 """A corpus, its classes, the catalogue, and the choice of columns and labels in users' files."""
 
-from kerasenti.datasets.classes import Classes, class_order
+from kerasenti.datasets.classes import Classes
 from kerasenti.datasets.corpus import Corpus
 from kerasenti.datasets.labels import MAX_CLASSES, normalise_labels
 from kerasenti.datasets.loading import load_corpora, load_corpus
@@ -15,7 +15,6 @@ __all__ = [
     "Classes",
     "Corpus",
     "Table",
-    "class_order",
     "load_corpora",
     "load_corpus",
     "normalise_labels",

@@ -10,6 +10,8 @@ from kerasenti.datasets.corpus import Corpus, without
 from kerasenti.datasets.label_words import is_missing, is_polarity_word, label_key
 
 _NOT_MENTIONED = {"-2", "未提及", "未提到", "not mentioned", "none"}
+_ASPECT_NUMBERS = {"-1": "negative", "0": "neutral", "1": "positive"}
+_MOST_SPELLINGS = 20
 _QUOTED = re.compile(r"""(?<=')[^',]+(?=')""")
 
 
@@ -41,23 +43,26 @@ def _labels(value: Any) -> list[str]:
 
 
 def aspect_columns(columns: dict[str, list[str]]) -> list[str]:
-    """The columns that each hold one aspect's polarity, and say "not mentioned" in some rows.
+    """The columns that each hold one aspect's polarity. Some cells must say "not mentioned".
 
-    Numbers must follow the ASAP and AI Challenger corpora: -1, 0 and 1, with -2 for "not mentioned".
-    Beside polarity words, an empty cell will do.
+    Numbers follow the ASAP and AI Challenger corpora: -1, 0 and 1, with -2 for "not mentioned".
+    Beside polarity words, an empty cell says it too, if every such column has one.
     """
-    numbers, words, marks = [], [], set()
+    numbers, words = {}, {}
     for name, cells in columns.items():
-        if role(name) or len(distinct := set(cells)) > 20:
+        if role(name) or len(distinct := set(cells)) > _MOST_SPELLINGS:
             continue
         keys = {label_key(cell) for cell in distinct if not is_missing(cell)}
-        if keys and keys <= {"-2", "-1", "0", "1"}:
-            numbers.append(name)
-            marks |= keys
+        if keys and keys <= {"-2", *_ASPECT_NUMBERS}:
+            numbers[name] = keys
         elif keys and not keys & {"true", "false"} and all(map(is_polarity_word, keys - _NOT_MENTIONED)):
-            words.append(name)
-    found = numbers if marks & {"-2", "-1"} and len(numbers) > 1 else words
-    return found if len(found) > 1 else []
+            words[name] = distinct
+    if len(numbers) > 1 and any("-2" in keys for keys in numbers.values()):
+        return list(numbers)
+    stated = any(label_key(cell) in _NOT_MENTIONED for cells in words.values() for cell in cells)
+    if len(words) > 1 and (stated or all(any(map(is_missing, cells)) for cells in words.values())):
+        return list(words)
+    return []
 
 
 def long_form(corpus: Corpus, aspects: Sequence[str]) -> Corpus:
@@ -69,8 +74,9 @@ def long_form(corpus: Corpus, aspects: Sequence[str]) -> Corpus:
     opinions = [(row, name) for row, names in enumerate(filter(None, mentions)) for name in names]
     cells = {name: corpus.columns.pop(name) for name in aspects}
     long = corpus.subset([row for row, _ in opinions])
-    numbers = {"-1": "negative", "0": "neutral", "1": "positive"}
-    long.labels = [numbers.get(label_key(cells[name][row]), cells[name][row]) for row, name in opinions]
+    long.labels = [
+        _ASPECT_NUMBERS.get(label_key(cells[name][row]), cells[name][row]) for row, name in opinions
+    ]
     long.columns["dimension"] = [name for _, name in opinions]
     long.columns.setdefault("post", list(map(str, long.rows)))
     long.notes.append(f"Labels: a column for each of {len(aspects)} aspects, read as a row per opinion.")

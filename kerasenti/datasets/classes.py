@@ -134,9 +134,3 @@ def _as_numbers(labels: list[str]) -> list[str]:
                 scheme = find_scheme(labels, stars=5)
             return [scheme.names[label] or label for label in labels]
     return []
-
-
-def class_order(labels: Iterable[str]) -> list[str]:
-    """The distinct labels, most negative first."""
-    classes = Classes.of(labels)
-    return [classes.values[index] for index in classes.order]

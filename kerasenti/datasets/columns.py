@@ -82,7 +82,15 @@ def text_candidates(header: list[str], rows: Sequence[list[str]]) -> list[int]:
     }
     most = max(sizes.values(), default=0)
     found = [index for index, size in sizes.items() if 3 * size > most]
-    return [index for index in found if role(header[index]) == "either"] or found or named
+    if found or named:
+        return [index for index in found if role(header[index]) == "either"] or found or named
+    return [index for index, cells in enumerate(columns) if _holds_one_word_reviews(header[index], cells)]
+
+
+def _holds_one_word_reviews(name: str, cells: list[str]) -> bool:
+    """Reviews such as 很好 and 失望 look like labels, but they vary more."""
+    words = {cell for cell in cells if number_in(cell) is None and is_polarity_word(cell)}
+    return role(name) in ("", "either") and len(words) > max(2, len(cells) / 2)
 
 
 def _is_count_or_list(cell: str) -> bool:

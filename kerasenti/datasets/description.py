@@ -1,6 +1,7 @@
 """Describe a corpus."""
 
 from collections import Counter
+from itertools import zip_longest
 from statistics import mean, median
 from typing import Any
 
@@ -38,9 +39,7 @@ def describe(corpus: Corpus) -> dict[str, Any]:
         "notes": corpus.notes,
         "preview": [
             {"row": row, "label": label, "text": text}
-            for row, label, text in zip(
-                shown.rows, shown.labels or [None] * len(shown), shown.texts, strict=True
-            )
+            for row, label, text in zip_longest(shown.rows, shown.labels, shown.texts)
         ],
     }
 

@@ -12,7 +12,8 @@ from kerasenti.text.repeats import repeat_key
 
 def join_for_training(corpora: Sequence[Corpus], keep_repeats: bool = False) -> Corpus:
     """The training parts of these corpora, without any text that one of them is tested on."""
-    parts, held_out = [], set()
+    parts = []
+    held_out: set[str] = set()
     for corpus, names in zip(corpora, _common_names(corpora), strict=True):
         part = corpus.training_part()
         if part.split and {"dev", "test"} & (set(corpus.split or ()) - set(part.split)):

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from kerasenti.datasets.corpus import without
-from kerasenti.datasets.label_words import is_missing, label_key, number_in, word_level
-from kerasenti.datasets.labels import Scheme, commonest_first, find_scheme, some
+from kerasenti.datasets.label_words import POLARITIES, is_missing, label_key, number_in, word_level
+from kerasenti.datasets.labels import Scheme, commonest_first, find_scheme, mapping_note, some
 from kerasenti.datasets.reading import FileRows
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text import is_empty
@@ -28,16 +28,17 @@ class Labelling:
         any_labels = any(file.corpus.labels for file in files)
         for file in files:
             _drop_gaps(file, any_labels)
-        schemes = []
-        for group in self._groups([file for file in files if file.corpus.labels]):
-            scheme = self._scheme(group)
+        groups = self._groups([file for file in files if file.corpus.labels])
+        schemes = [self._scheme(group) for group in groups]
+        if not self.classes and any({"negative", "positive"} == set(each.names.values()) for each in schemes):
+            schemes = list(map(_with_standard_names, schemes))
+        for group, scheme in zip(groups, schemes, strict=True):
             for file in group:
                 names = [scheme.names[label] for label in file.corpus.labels]
                 file.corpus.labels = names
                 file.corpus = without(file.corpus, ["" if name else "unlabelled" for name in names])
             if scheme.note:
                 group[-1].corpus.notes.append(scheme.note)
-            schemes.append(scheme)
         return schemes
 
     def check_used(self, schemes: Sequence[Scheme], name: str) -> None:
@@ -105,6 +106,15 @@ class Labelling:
             else:
                 merged.append((keys, group))
         return [group for _, group in merged]
+
+
+def _with_standard_names(scheme: Scheme) -> Scheme:
+    """Beside a file of negative and positive, a file of 讨厌 and 喜欢 has those same two classes."""
+    levels = {name: word_level(name) for name in scheme.names.values()}
+    if set(levels.values()) != {-1, 1} or len(levels) != 2 or levels.keys() <= set(POLARITIES):
+        return scheme
+    names = {label: "positive" if levels[name] == 1 else "negative" for label, name in scheme.names.items()}
+    return Scheme(names, mapping_note(names))
 
 
 def _keys(file: FileRows) -> set[str]:

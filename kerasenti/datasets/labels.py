@@ -99,20 +99,26 @@ def find_scheme(
     for label in labels:
         if meanings and (key := label_key(label)) in meanings:
             given[label] = known[key] if key in known and meanings[key] not in known else meanings[key]
-    rest = [label for label in labels if label not in given]
+    # As a label, "None" may be a class. As a rating, it is the lack of one.
+    no_rating = recipes.load("labels")["no_rating"] if role == "rating" else ()
+    unrated = {label: "" for label in labels if label_key(label) in no_rating and label not in classes}
+    rest = [label for label in labels if label not in given and label not in unrated]
     if given and (numbers := [label for label in rest if number_in(label) is not None]):
         raise KerasentiError(f"--labels gives no meaning to {some(numbers)}. Give one to every number.")
 
     # A model's own classes stay as they are, whatever else those labels could mean.
     own = {label: known.get(label_key(label)) or known.get(standard_name(label) or "", "") for label in rest}
-    scheme = Scheme(own) if all(own.values()) else _by_rules(rest, stars, role, classes)
-    names = scheme.names | given
+    if all(own.values()):
+        scheme = Scheme(own, has_stars=any((number_in(label) or 0) > 1 for label in rest))
+    else:
+        scheme = _by_rules(rest, stars, role, classes)
+    names = scheme.names | unrated | given
     if (count := len(set(names.values()))) > MAX_CLASSES:
         raise KerasentiError(
             f"The labels have {count:,} distinct values, and the limit is {MAX_CLASSES} classes. "
             "Name the right column with --label-column, or merge classes."
         )
-    note = f"{_mapping_note(given)} {scheme.note}".strip() if given else scheme.note
+    note = f"{mapping_note(given)} {scheme.note}".strip() if given else scheme.note
     return Scheme(names, note, scheme.has_stars)
 
 
@@ -143,7 +149,7 @@ def _words(labels: Sequence[str], stars: int) -> Scheme:
             )
             return Scheme(names, f"Stars ({counts}): {_STAR_NOTES[stars]}.", has_stars=True)
         names = {label: POLARITIES[level + 2] for label, level in levels.items()}
-        return Scheme(names, _mapping_note(names))
+        return Scheme(names, mapping_note(names))
     # Spellings that differ only in case or spacing are one class, named by the commonest.
     commonest = {label_key(label): label.strip().removeprefix("__label__") for label in reversed(labels)}
     names = {label: standard_name(label) or commonest[label_key(label)] for label in labels}
@@ -168,7 +174,7 @@ def _numbers(numbers: dict[str, float], stars: int, role: str, for_neutral_model
             )
         meaning = {-1.0: "negative", 0.0: "neutral" if -1 in values else "negative", 1.0: "positive"}
         names = {label: meaning[number] for label, number in numbers.items()}
-        return Scheme(names, _mapping_note({f"{value:g}": meaning[value] for value in sorted(values)}))
+        return Scheme(names, mapping_note({f"{value:g}": meaning[value] for value in sorted(values)}))
     if role == "rating" or any(value % 1 for value in values):
         raise KerasentiError(
             f"The labels ({some(shown)}) are neither classes nor stars on a known scale. "
@@ -210,7 +216,8 @@ def _ratings(numbers: dict[str, float], top: int, stars: int) -> Scheme:
     return Scheme(names, " ".join(notes), has_stars=True)
 
 
-def _mapping_note(names: Mapping[str, str]) -> str:
+def mapping_note(names: Mapping[str, str]) -> str:
+    """Tells the user each label's class."""
     return f"Labels: {', '.join(f'{label} is {name}' for label, name in names.items())}."
 
 

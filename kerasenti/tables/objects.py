@@ -99,12 +99,10 @@ def _rows_in(value: Any, hints: Hints, whole_file: bool) -> list[Any]:
     """The rows that a JSON value holds. Usually it is one row itself, or an array of them."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
-    if whole_file and (rows := _data_frame_rows(value)):
-        return rows
     flat = _flattened(value)
     arrays = [item for item in flat.values() if isinstance(item, list) and item and isinstance(item[0], dict)]
     if not arrays:
-        return [value]
+        return (whole_file and _data_frame_rows(value)) or [value]
 
     def known_names(row: dict[str, Any]) -> int:
         cells = _flattened(row).items()

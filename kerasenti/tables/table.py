@@ -21,6 +21,7 @@ from kerasenti.tables.objects import json_records, parquet_records
 from kerasenti.tables.workbooks import XLS_MARK, XLSX_MARK, Formula, workbook_records
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_MAY_BE_MARKUP = (".xls", ".xlsx", ".html", ".htm", ".xml")  # Many sites export a web page as ".xls".
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet", *_JSON_SUFFIXES)
 
 ChooseText = Callable[[list[str], list[list[str]], bool], int]
@@ -131,7 +132,7 @@ def _open(stream: IO[bytes], name: str, encoding: str | None, hints: Hints, note
     lines = lines_of(head, stream, name, encoding, notes)
     opening = list(islice(lines, 5))
     lines = chain(opening, lines)
-    if re.match(r"\s*<(\?xml|!doctype|html|table)\b", "".join(opening), re.IGNORECASE):
+    if name.lower().endswith(_MAY_BE_MARKUP) and "".join(opening).lstrip().startswith("<"):
         raise KerasentiError(f"{name} is a web page or XML. Open it in Excel, and save it as xlsx or CSV.")
     if name.lower().endswith(_JSON_SUFFIXES) or re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', "".join(opening)):
         return _Source(json_records(lines, name, hints, notes), keyed=True)

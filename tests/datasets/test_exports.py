@@ -88,6 +88,7 @@ FORMS = {
     "studio.json": objects(lambda text, label: task(text, {"choices": [label]})),
     "studio-stars.json": objects(lambda text, stars: task(text, {"rating": stars}), [4, 3, 2, 1]),
     "api.json": {"message": "ok", "data": {"list": objects(lambda t, y: {"content": t, "score": y}, "5421")}},
+    "one-key.json": {"data": {"list": objects(lambda t, y: {"text": t, "label": y})}},
     "nested.json": objects(lambda t, y: {"text": t, "reply": {"text": "谢谢光临"}, "meta": {"label": y}}),
     "replies.jsonl": lines('{{"text": "{text}", "label": {label}, "replies": [{{"text": "谢谢"}}]}}'),
 }
@@ -259,3 +260,25 @@ def test_a_video_in_an_archive_is_not_read(tmp_path, monkeypatch):
         archive.writestr("a.txt", bytes(1_000_000))
     with pytest.raises(KerasentiError, match="100 times its size"):
         load_corpus(tmp_path / "b.zip")
+
+
+def test_two_annotators_are_not_two_aspects(write):
+    with pytest.raises(KerasentiError, match="could be in any of 'first', 'second'"):
+        load_corpus(write("a.csv", "text,first,second\n" + lines("{text},{label},{label}", LABELS)))
+
+
+def test_a_crawlers_none_is_unrated(write):
+    corpus = load_corpus(
+        write("a.csv", "评分,text\n" + lines("{label},{text}", ["力荐", "None", "较差", "很差"]))
+    )
+    assert (corpus.labels, corpus.dropped) == ([POS, NEG, NEG], {"unlabelled": 1})
+
+
+def test_reviews_of_one_word(write):
+    corpus = load_corpus(write("a.csv", "1,很好\n1,不错\n0,很差\n0,失望\n"))
+    assert (corpus.texts, corpus.labels) == (["很好", "不错", "很差", "失望"], LABELS)
+
+
+def test_a_web_page_named_as_a_workbook(write):
+    with pytest.raises(KerasentiError, match="web page"):
+        load_corpus(write("a.xls", "<table><tr><td>很好</td></tr></table>"))

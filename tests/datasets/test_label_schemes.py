@@ -30,6 +30,7 @@ def files(tmp_path):
         ({"a": "label 1 1", "b": "stars 1 5"}, [POS, POS, NEG, POS]),
         ({"a": "label 0 1", "b": "label 好评 差评"}, [NEG, POS, POS, NEG]),
         ({"a": "stars 4 5", "b": "stars 4 10"}, [POS, POS, NEG, POS]),
+        ({"a": "label 0 1", "b": "label 喜欢 讨厌"}, [NEG, POS, POS, NEG]),
         # These files show only a part of one scheme.
         ({"a": "label -1", "b": "label 0", "c": "label 1"}, [NEG, NEU, POS]),
         ({"a": "label 1 4", "b": "label 1 2 4 5"}, [NEG, POS, NEG, NEG, POS, POS]),
