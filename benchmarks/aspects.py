@@ -1,7 +1,8 @@
-"""Score the route without aspect labels, and show what each of its parts adds.
+"""Measure the analysis by seed words, which needs no aspect labels.
 
-    python benchmarks/aspects.py            # the test rows
-    python benchmarks/aspects.py --train    # the training rows, for tuning seed words and rules
+    python benchmarks/aspects.py             # accuracy on the test rows, and what each part adds
+    python benchmarks/aspects.py --train     # the same on the training rows, for tuning seed words and rules
+    python benchmarks/aspects.py --coverage  # the set that `auto` picks, and the share of reviews it covers
 
 Lexicons are grown, and the neutral band is chosen, on the training rows alone.
 """
@@ -9,35 +10,36 @@ Lexicons are grown, and the neutral band is chosen, on the training rows alone.
 import argparse
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import accuracy_score, f1_score
 
 from kerasenti import SentimentClassifier, load_corpus
+from kerasenti.aspects.choice import best_set, fits
 from kerasenti.aspects.dimensions import Dimension, key_of, load_dimensions
 from kerasenti.aspects.growth import grow
-from kerasenti.aspects.mentions import POLARITIES, polarity_probabilities, seeded_mentions, split_reviews
+from kerasenti.aspects.judges import PolarityModel
+from kerasenti.aspects.mentions import POLARITIES, seeded_mentions, split_reviews
 from kerasenti.aspects.seeds import Seeds
 from kerasenti.datasets import Corpus, splits
 from kerasenti.support import progress
 from kerasenti.text import Lexicon
-from kerasenti.text.repeats import repeat_groups
+from kerasenti.text.repeats import repeat_groups, repeat_hashes
 
-# The labelled corpus, its dimensions, and the polarity corpora for a checkpoint near to it and a general one.
+# The labelled corpus, its dimensions, and the corpora that its two polarity models are trained on.
 TASKS = [
     ("car-aspects", "cars", ["cars", "reviews"]),
     ("phone-aspects", "phones", ["phones", "reviews"]),
+    ("restaurant-aspects", "restaurants", ["online-shopping", "reviews"]),
 ]
 BANDS = np.arange(0, 1, 0.05)
 
 
 def parts(corpus: Corpus) -> tuple[Corpus, Corpus]:
     if corpus.split:
-        train, test = (np.flatnonzero(np.array(corpus.split) == name) for name in ("train", "test"))
-    else:
-        train, test = splits.holdout(corpus.labels, repeat_groups(corpus.texts), 0.2, 0)
+        return corpus.training_part(), corpus.test_part()
+    train, test = splits.holdout(corpus.labels, repeat_groups(corpus.texts), 0.2, 0)
     return corpus.subset(train.tolist()), corpus.subset(test.tolist())
 
 
@@ -54,7 +56,7 @@ def detection(rows: Corpus, dimensions: Sequence[Dimension], seeds: Seeds) -> st
 
 
 def given_dimension(
-    model: Any,
+    model: PolarityModel,
     rows: Corpus,
     dimensions: Sequence[Dimension],
     seeds: Seeds,
@@ -75,7 +77,7 @@ def given_dimension(
 
 
 def ablation(
-    model: Any,
+    model: PolarityModel,
     both: Sequence[Corpus],
     dimensions: Sequence[Dimension],
     seeds: Seeds,
@@ -84,14 +86,14 @@ def ablation(
     """Each stage's name, and its scores for each corpus of `both`."""
     plain = {key: seeds.lexicons[key] for key in grown}
     full = {key: grown[key] | plain[key] for key in grown}
-    undecided = DummyClassifier().fit(["", ""], ["negative", "positive"])
-    yield "checkpoint on the whole text", [polarity_probabilities(model, c.texts) @ [-1, 0, 1] for c in both]
+    undecided = PolarityModel(DummyClassifier().fit(["", ""], ["negative", "positive"]))
+    yield "checkpoint on the whole text", [model.probabilities(c.texts) @ [-1, 0, 1] for c in both]
     for name, judge, lexicons, rules in [
         ("checkpoint on the clauses", model, {}, False),
         ("+ seed opinions", model, plain, False),
         ("+ rules", model, plain, True),
-        ("+ growth (the product)", model, full, True),
-        ("the product less the checkpoint", undecided, full, True),
+        ("+ growth (the default)", model, full, True),
+        ("words and rules, no checkpoint", undecided, full, True),
     ]:
         yield name, [given_dimension(judge, rows, dimensions, seeds, lexicons, rules) for rows in both]
 
@@ -102,7 +104,27 @@ def quality(labels: Sequence[str], scores: np.ndarray, band: float) -> tuple[flo
     return accuracy_score(labels, guesses), f1_score(labels, guesses, average="macro")
 
 
-def main(on_train: bool) -> None:
+def coverage(on_train: bool) -> None:
+    """The seed words were tuned on the texts with an even hash, so those with an odd one are scored."""
+    shopping = load_corpus("online-shopping")
+    by_category = defaultdict(list)
+    for text, category in zip(shopping.texts, shopping.columns["cat"], strict=True):
+        by_category[f"online-shopping, {category}"].append(text)
+    corpora = {"online-shopping": shopping.texts, **by_category, "hotel": load_corpus("hotel").texts}
+    for name, texts in corpora.items():
+        is_odd = repeat_hashes(texts) % 2 == 1
+        corpora[name] = [text for text, odd in zip(texts, is_odd, strict=True) if odd != on_train]
+    if not on_train:
+        for name in "eprstmt", "openrice", "restaurant-aspects":
+            corpora[name] = sorted(set(load_corpus(name).test_part().texts))
+    for name, texts in corpora.items():
+        chosen = best_set(fits(texts))
+        reviews = split_reviews(texts, Seeds(load_dimensions(chosen)))
+        share = np.mean([any(clause.dimensions for clause in review) for review in reviews])
+        print(f"{name}: {len(texts):,} reviews, {chosen}, {share:.1%} covered", flush=True)
+
+
+def accuracy_by_stage(on_train: bool) -> None:
     for name, dimension_set, sources in TASKS:
         train, test = parts(load_corpus(name))
         rows = train if on_train else test
@@ -120,7 +142,7 @@ def main(on_train: bool) -> None:
         polar = np.array(rows.labels) != "neutral"
         for source in sources:
             corpus = load_corpus(source)
-            model = SentimentClassifier(model="svm").fit(corpus.texts, corpus.labels)
+            model = PolarityModel(SentimentClassifier(model="svm").fit(corpus.texts, corpus.labels))
             print(f"\n{f'svm trained on {source}':34}accuracy  macro-F1  band  accuracy on polar rows")
             for stage, (tuning, scores) in ablation(model, [train, rows], dimensions, seeds, grown):
                 bands = BANDS if "neutral" in train.labels else [0.0]
@@ -133,5 +155,7 @@ def main(on_train: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--train", action="store_true", help="score the training rows")
+    parser.add_argument("--coverage", action="store_true", help="measure coverage, not accuracy")
+    arguments = parser.parse_args()
     with progress.silenced():
-        main(parser.parse_args().train)
+        (coverage if arguments.coverage else accuracy_by_stage)(arguments.train)

@@ -1,7 +1,9 @@
 """From reviews to their polarities, their complaints, and the score of each group on each dimension."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -28,6 +30,18 @@ from kerasenti.text import Lexicon, clean
 _TELLING = 3
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Clauses hold no reference cycles, and searching them for some is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def analyse(
     model: PolarityModel | DimensionModel,
     corpus: str,
@@ -38,11 +52,13 @@ def analyse(
 ) -> Analysis:
     """`corpus` and `set_name` are the names that the report gives to the reviews and the dimensions."""
     seeds = Seeds(dimensions)
-    clauses = split_reviews(reviews.texts, seeds)
+    with _collector_paused():
+        clauses = split_reviews(reviews.texts, seeds)
     grown: dict[str, Lexicon] = {}
     unmatched: list[Complaint] = []
     if isinstance(model, PolarityModel):
-        grown = grow(clauses, seeds) if growth else {}
+        with _collector_paused():
+            grown = grow(clauses, seeds) if growth else {}
         lexicons = {each.key: grown.get(each.key, {}) | seeds.lexicons[each.key] for each in dimensions}
         mentions = seeded_mentions(model, clauses, seeds, lexicons)
         # An old checkpoint does not simplify characters or join words itself, so it is given cleaned text.

@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-import numpy as np
-
 from kerasenti.aspects.clauses import FILLER, Clause
 from kerasenti.aspects.opinions import opinion
 from kerasenti.aspects.seeds import AMOUNTS, Seeds
@@ -27,11 +25,13 @@ def grow(reviews: Sequence[Sequence[Clause]], seeds: Seeds) -> dict[str, Lexicon
     """
     candidates = _gradable(reviews, seeds)
     grown: dict[str, Lexicon] = {key: {} for key in seeds.lexicons if key is not None}
+    reviews = [clauses for clauses in reviews if any(clause.dimensions for clause in clauses)]
+    lexicons = {key: dict(words) for key, words in seeds.lexicons.items()}
+    scores = [[_score(clause, lexicons, seeds) for clause in clauses] for clauses in reviews]
     for _ in range(_ROUNDS):
-        lexicons = seeds.lexicons | {key: words | seeds.lexicons[key] for key, words in grown.items()}
         documents, signs = defaultdict(list), defaultdict(list)
-        for clauses in reviews:
-            for clause, sign in _in_context(clauses, lexicons, seeds):
+        for clauses, own in zip(reviews, scores, strict=True):
+            for clause, sign in _in_context(clauses, own):
                 for key in clause.dimensions:
                     documents[key].append(clause.words)
                     signs[key].append(sign)
@@ -44,8 +44,17 @@ def grow(reviews: Sequence[Sequence[Clause]], seeds: Seeds) -> dict[str, Lexicon
         if not found:
             break
         for key, word, weight in found:
-            grown[key][word] = _WEIGHT if weight > 0 else -_WEIGHT
+            grown[key][word] = lexicons[key][word] = _WEIGHT if weight > 0 else -_WEIGHT
+        new_words = {word for _key, word, _weight in found}
+        for clauses, own in zip(reviews, scores, strict=True):
+            for place, clause in enumerate(clauses):
+                if clause.dimensions and not new_words.isdisjoint(clause.words):
+                    own[place] = _score(clause, lexicons, seeds)
     return grown
+
+
+def _score(clause: Clause, lexicons: dict[str | None, Lexicon], seeds: Seeds) -> float:
+    return opinion(clause.words, lexicons[clause.dimensions[0] if clause.dimensions else None], seeds)
 
 
 def _gradable(reviews: Sequence[Sequence[Clause]], seeds: Seeds) -> set[str]:
@@ -63,13 +72,8 @@ def _gradable(reviews: Sequence[Sequence[Clause]], seeds: Seeds) -> set[str]:
     return (gradable - FILLER) | AMOUNTS.keys()
 
 
-def _in_context(
-    clauses: Sequence[Clause], lexicons: dict[str | None, Lexicon], seeds: Seeds
-) -> Iterator[tuple[Clause, int]]:
+def _in_context(clauses: Sequence[Clause], own: Sequence[float]) -> Iterator[tuple[Clause, int]]:
     """Each clause with its own polarity, or if it has none, with that of its neighbours in the sentence."""
-    if not any(clause.dimensions for clause in clauses):
-        return
-    own = [opinion(each.words, lexicons[next(iter(each.dimensions), None)], seeds) for each in clauses]
     beside = [0.0] * len(clauses)
     for place, (first, second) in enumerate(pairwise(clauses)):
         if first.sentence == second.sentence:
@@ -77,4 +81,5 @@ def _in_context(
             beside[place] += agreement * own[place + 1]
             beside[place + 1] += agreement * own[place]
     for clause, inside, outside in zip(clauses, own, beside, strict=True):
-        yield clause, int(np.sign(inside or outside))
+        score = inside or outside
+        yield clause, (score > 0) - (score < 0)
