@@ -6,38 +6,20 @@ import pytest
 import samples
 from hypothesis import given
 from hypothesis import strategies as st
+from stored_studies import stored
 
 from kerasenti import KerasentiError, Replication, Study
 from kerasenti.datasets import Corpus
 from kerasenti.study.report.score_tables import epoch_table
-from kerasenti.study.results import Results
+from kerasenti.study.report.verdict_tables import comparison_table
 from kerasenti.study.run import store
 from kerasenti.study.spec.claims import Claim
 from kerasenti.study.spec.paper import PAPERS
 from kerasenti.study.spec.toml_file import SCALES
 from kerasenti.study.stats import verdicts
-
-
-def stored(folder, accuracies, factor="model", facts=None):
-    """Results with the given accuracy for each value of the factor and each fold."""
-    configurations = []
-    for number, (value, folds) in enumerate(accuracies.items()):
-        keys = [f"{number}-{fold}" for fold in range(len(folds))]
-        for key, accuracy in zip(keys, folds, strict=True):
-            right = np.arange(1000) < 1000 * accuracy
-            run = (
-                np.arange(1000),
-                np.ones(1000, int),
-                np.stack([~right, right], 1) * 1.0,
-                np.zeros(1000, bool),
-            )
-            store.write_run(folder, key, store.Run(*run, [], facts or {}, 1.0))
-        configurations.append({"label": str(value), "model": str(value), "settings": {}, "runs": keys})
-    curves = {factor: {"": [(value, number) for number, value in enumerate(accuracies)]}}
-    description = {"configurations": configurations, "curves": curves, "protocol": "kfold", "leaky": False}
-    store.write_description(folder, description | {"labels": {"negative": 1, "positive": 1}})
-    return Results(folder)
-
+from kerasenti.study.stats.comparisons import Side, difference
+from kerasenti.study.stats.scores import StudyScores
+from kerasenti.study.stats.significance import Difference
 
 SCORES = {"a": [0.90, 0.91, 0.92], "b": [0.91, 0.90, 0.91], "c": [0.80, 0.812, 0.818]}
 
@@ -46,7 +28,7 @@ SCORES = {"a": [0.90, 0.91, 0.92], "b": [0.91, 0.90, 0.91], "c": [0.80, 0.812, 0
     ("claim", "outcome"),
     [
         ({"better": "a", "worse": "c"}, "holds"),
-        ({"better": "a", "worse": "c", "margin": 15}, "reversed"),
+        ({"better": "a", "worse": "c", "margin": 15}, "overstated"),
         ({"better": "c"}, "reversed"),
         ({"better": "a"}, "not distinguishable"),
         ({"ranking": ["c", "b", "a"]}, "not distinguishable"),
@@ -61,17 +43,50 @@ def test_verdicts(claim, outcome, tmp_path):
     assert verdicts.judge(stored(tmp_path, SCORES), Claim("A claim", **claim)).outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("intervals", "lead", "outcome"),
+    [
+        ([(0.1, 0.6)], 0, "holds"),
+        ([(-0.6, -0.1)], 0, "reversed"),
+        ([(-0.9, 0.9)], 0, "no difference"),
+        ([(-0.9, 1.1)], 0, "not distinguishable"),
+        ([(-0.8, 1.1)], 3, "overstated"),
+        ([(1, 2.9)], 3, "overstated"),
+        ([(1, 4)], 3, "not distinguishable"),
+        ([(-2, -1)], 3, "reversed"),
+        ([(-0.5, 0.5), (2, 3), (-0.2, 1.5)], 0, "no difference"),
+        ([(-0.5, 0.5), (-1.5, 1.5)], 0, "not distinguishable"),
+        ([(-0.5, 0.5), (-3, -1)], 0, "reversed"),
+    ],
+)
+def test_what_intervals_say(intervals, lead, outcome):
+    differences = [Difference((low + high) / 200, low / 100, high / 100, 1, "") for low, high in intervals]
+    assert verdicts.outcome_of_all(differences, lead / 100) == outcome
+
+
+def test_a_flat_curve_gets_no_difference_and_a_plain_sentence(tmp_path):
+    curve = {15000: [0.900, 0.911, 0.920], 35000: [0.901, 0.911, 0.921], 50000: [0.903, 0.912, 0.921]}
+    verdict = verdicts.judge(stored(tmp_path, curve, "vocab_size"), Claim("A", "vocab_size", 35000))
+    assert verdict.outcome == "no difference"
+    assert verdict.curve == "All 3 values from 15,000 to 50,000 score within 0.2 points of each other."
+
+
+def test_a_claims_values_are_spelt_as_the_curve_spells_them():
+    assert Claim("A", "dropout", 0, [0.5]).by_name(["0.0", "0.5"]).better == ["0.0"]
+    assert Claim("A", better="SVM", worse="nets.py:build").by_name(["svm", "build"]).named == ["svm", "build"]
+
+
 def test_more_comparisons_widen_each_interval(tmp_path):
     results = stored(tmp_path, SCORES)
     alone, among = (verdicts.judge(results, Claim("A", better="a", worse=w)) for w in ("b", ["b", "c"]))
-    assert alone.decisive.difference == results.compare("a", "b")
+    assert alone.decisive.difference == difference(results, Side(0), Side(1))
     assert among.decisive.difference.low < alone.decisive.difference.low
 
 
 def test_a_comparison_names_each_point_by_the_curve_that_it_is_on(tmp_path):
     results = stored(tmp_path, {0.2: SCORES["c"], 0.4: SCORES["a"]}, "dropout")
-    (compared,) = verdicts.against_the_highest(results)
-    assert (compared.first, compared.second) == ("dropout=0.4", "dropout=0.2")
+    _header, compared = comparison_table(results)[0]
+    assert compared[:2] == ["dropout=0.4", "dropout=0.2"]
 
 
 def test_the_epoch_table_has_the_mean_of_the_epochs_that_every_fold_reached(tmp_path):
@@ -93,8 +108,8 @@ def test_a_thesaurus_larger_than_the_vocabulary_cannot_be_best(tmp_path):
 
 def test_a_claim_waits_for_all_its_folds(tmp_path):
     stored(tmp_path, SCORES)
-    (tmp_path / "runs" / "2-1.npz").unlink()
-    assert verdicts.judge(Results(tmp_path), Claim("A", better="a", worse="c")).outcome == "unfinished"
+    (tmp_path / "runs" / "00020001.npz").unlink()
+    assert verdicts.judge(StudyScores(tmp_path), Claim("A", better="a", worse="c")).outcome == "unfinished"
 
 
 @given(st.lists(st.floats(0.49, 0.51, width=64), min_size=1, max_size=9))
@@ -110,6 +125,8 @@ def test_rounding_for_storage_changes_no_prediction(shares):
         ({"text": "A", "better": "svn"}, "Did you mean 'svm'"),
         ({"text": "A", "factor": "dropout", "better": 0.4}, "Unknown factor"),
         ({"text": "A", "beter": "svm"}, "Did you mean 'better'"),
+        ({"text": "A", "better": "svm", "margin": "3"}, "key margin is wrong"),
+        ({"text": "A", "better": "svm", "worse": "svm"}, "names a value twice"),
         ({"text": "A"}, "needs a text, and better"),
     ],
 )
