@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 WORD_FILE = "tables.docx"
 
 # What marks a report's figures and tables. Version 0.1.0 drew PNGs at 170 dpi (0x1a25 dots a metre), and
-# PDFs with no date after the producer's name.
+# PDFs with no date.
 _CORPUS = "(Corpus: |数据集：)".encode()
 _MARKS = {
     ".png": rb"Software\x00kerasenti|pHYs\x00\x00\x1a\x25",
-    ".pdf": rb"/Creator \(kerasenti\)|<< /Creator \(Matplotlib",
+    ".pdf": rb"(?s)/Creator \(kerasenti\)|\A(?!.*/CreationDate).*/Creator \(Matplotlib",
     ".md": rb"(?s)\| ---.*" + _CORPUS,
     ".tex": rb"(?s)\A\\begin\{table\}.*" + _CORPUS,
 }

@@ -21,7 +21,7 @@ from kerasenti.support.files import explaining, replacing
 _THICK, _THIN = 1.5, 0.75  # Points: the top and bottom lines, and the line under the header.
 _TEXT_WIDTH_CM = 17
 _WIDEST_COLUMN = 30  # Characters. Longer cells wrap.
-_MANY_COLUMNS = 5
+_LINE = 80  # Characters across the page. A table that needs more gets the smaller font.
 # Each paragraph style's Chinese font, size, alignment, and space before and after, in points.
 _STYLES = {
     "Table Title": ("黑体", 10.5, WD_ALIGN_PARAGRAPH.CENTER, 18, 6),
@@ -68,10 +68,11 @@ def _add_table(document: Any, table: Table) -> None:
     # Word's schema puts the borders before the layout.
     layout = written._tbl.tblPr.find(qn("w:tblLayout"))
     layout.addprevious(_borders("tblBorders", top=_THICK, bottom=_THICK))
-    widths = _widths(table)
+    needed = _characters_needed(table)
+    widths = [Cm(_TEXT_WIDTH_CM * each / sum(needed)) for each in needed]
     for column, width in zip(written.columns, widths, strict=True):
         column.width = width
-    style = document.styles["Table Text Small" if len(widths) > _MANY_COLUMNS else "Table Text"].style_id
+    style = document.styles["Table Text Small" if sum(needed) > _LINE else "Table Text"].style_id
     for number, (row, texts) in enumerate(zip(written.rows, table, strict=True)):
         row._tr.get_or_add_trPr().append(_element("cantSplit"))
         if number == 0:
@@ -87,13 +88,12 @@ def _add_table(document: Any, table: Table) -> None:
             paragraph.add_run(one_line(text))
 
 
-def _widths(table: Table) -> list[Cm]:
-    """The page's width, shared in proportion to each column's longest cell. A header may wrap."""
-    needed = [
+def _characters_needed(table: Table) -> list[float]:
+    """Each column's width: that of its longest cell, with margins. A header may take two lines."""
+    return [
         3 + min(max(cell_len(header) / 2, 4, *map(cell_len, cells)), _WIDEST_COLUMN)
         for header, *cells in zip(*table, strict=True)
     ]
-    return [Cm(_TEXT_WIDTH_CM * each / sum(needed)) for each in needed]
 
 
 def _element(tag: str, **attributes: str) -> Any:

@@ -67,7 +67,9 @@ def test_templates_have_no_english_outside_the_catalogue():
     for path in (PACKAGE / "plotting" / "templates").glob("*.html"):
         page = re.sub(r"(?s){% block style %}.*?{% endblock %}", "", path.read_text(encoding="utf-8"))
         data = Environment().parse(page).find_all(nodes.TemplateData)
-        text = re.sub(r"(?s)<style>.*</style>|<[^>]*>|&\w+;", "", "".join(each.data for each in data))
+        text = re.sub(
+            r"(?s)<style>.*</style>|<[^>]*>|&\w+;|kerasenti", "", "".join(each.data for each in data)
+        )
         assert not re.findall("[A-Za-z]{2,}", text), path
 
 

@@ -22,7 +22,8 @@ def is_alarm(found):
 
 
 def is_tie(found):
-    return verdicts.outcome_of(found) == verdicts.NO_DIFFERENCE
+    """Whether the interval lies within the margin, which "no difference" needs."""
+    return max(-found.low, found.high) < verdicts.EQUIVALENCE_MARGIN
 
 
 def refitted(protocol, lead, rng, rows=300):

@@ -44,7 +44,8 @@ def confusion_grid(scores: StudyScores, chosen: Labelled) -> Figure:
             for (row, column), count in np.ndenumerate(counts):
                 colour = "white" if shares[row, column] > 0.55 else "black"
                 axes.text(column, row, f"{count:,.0f}", ha="center", va="center", color=colour)
-            slanted: dict[str, Any] = {"rotation": 35, "ha": "right"} if len(labels) > 2 else {}
+            crowded = len(labels) > 2 and max(map(len, labels)) > 3
+            slanted: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
             axes.set_xticks(range(len(labels)), labels, fontsize=8, **slanted)
             axes.set_yticks(range(len(labels)), labels, fontsize=8)
         axes.set(

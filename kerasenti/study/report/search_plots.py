@@ -38,7 +38,7 @@ def plot_importance(axes: Axes, scores: StudyScores) -> Axes:
     shares = [100 * scores.search.importance[name] for name in names]
     axes.bar_label(axes.barh(range(len(names)), shares, 0.6), fmt="%.1f", padding=3, fontsize=8)
     axes.set_yticks(range(len(names)), [shortened(factor_title(name)) for name in names])
-    axes.set(xlabel=_("Importance (%)"))
+    axes.set(xlabel=_("Importance (%)"), ylim=(-0.6, len(names) - 0.4))
     axes.margins(x=0.12)
     axes.grid(axis="x")
     return axes

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kerasenti.plotting.messages import _, listed, stored
+from kerasenti.plotting.messages import _, listed, sentences, stored
 from kerasenti.plotting.text_tables import Table
 from kerasenti.settings.showing import shown
 from kerasenti.study.report.score_tables import percent, with_interval
@@ -47,7 +47,7 @@ def verdict_table(verdicts: Sequence[Verdict]) -> Table:
             text = comparison_text(verdict)
             if len(verdict.comparisons) > 1:
                 text = _("{comparison} (1 of {count}).", comparison=text, count=len(verdict.comparisons))
-            evidence = [f"{text} {verdict.curve}".strip(), *_cells(verdict.decisive.difference)]
+            evidence = [sentences(text, verdict.curve), *_cells(verdict.decisive.difference)]
         table.append([stored(verdict.claim), _(verdict.outcome), *evidence])
     return table
 

@@ -81,8 +81,9 @@ def jackknife_scores(runs: Sequence[Run], score: str, positive: int | None) -> n
 def jackknife_variance(values: np.ndarray, groups: np.ndarray) -> tuple[float, int]:
     """A statistic's variance and degrees of freedom, from its values with each block left out.
 
-    The variance that one more text would cause is added, so that an interval never has zero width.
+    The variance that two more texts would cause is added, much as in Agresti and Coull's interval.
+    Without it, an interval is too narrow when only a few rows decide the statistic.
     """
     degrees, sizes = len(values) - 1, np.bincount(groups)
     one_text = np.mean(sizes**2) / len(groups) ** 2
-    return float(degrees * np.var(values) + one_text), degrees
+    return float(degrees * np.var(values) + 2 * one_text), degrees
