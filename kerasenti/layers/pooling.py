@@ -32,19 +32,21 @@ class KMaxPooling(keras.layers.Layer):
 
     def positions(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
         """The steps that each feature keeps, in order, as `(reviews, kept, features)`."""
-        steps = ops.shape(inputs)[1]
-        values = ops.cast(inputs, "float32")
+        steps = ops.shape(inputs)[1]  # A tensor, if the graph is for any length.
+        k = min(self.k, steps) if isinstance(steps, int) else ops.minimum(self.k, steps)
+        values = ops.transpose(ops.cast(inputs, "float32"), (0, 2, 1))  # (reviews, features, steps)
         if mask is not None:
-            values = ops.where(ops.expand_dims(mask, -1), values, NEVER_KEPT)
-        # top_k reads the last axis, and needs at least k values there.
-        values = ops.pad(values, [[0, 0], [0, self.k], [0, 0]], constant_values=NEVER_KEPT)
-        _, largest = ops.top_k(ops.transpose(values, (0, 2, 1)), self.k)  # (reviews, features, k)
+            values += ops.expand_dims(ops.where(mask, 0.0, NEVER_KEPT), 1)
+        _, largest = ops.top_k(values, k, sorted=False)  # (reviews, features, k)
         in_order = ops.cast(ops.sort(ops.cast(largest, "float32")), "int32")  # ONNX sorts only floats.
-        return ops.transpose(in_order, (0, 2, 1))[:, :steps]
+        return ops.transpose(in_order, (0, 2, 1))
+
+    def keep(self, inputs: Tensor, positions: Tensor, mask: Tensor = None) -> Tensor:
+        """The layer's output, given the steps that `positions` found."""
+        return zero_padding(ops.take_along_axis(inputs, positions, axis=1), self.compute_mask(inputs, mask))
 
     def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
-        kept = ops.take_along_axis(inputs, self.positions(inputs, mask), axis=1)
-        return zero_padding(kept, self.compute_mask(inputs, mask))
+        return self.keep(inputs, self.positions(inputs, mask), mask)
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> Tensor:
         return None if previous_mask is None else previous_mask[:, : self.k]

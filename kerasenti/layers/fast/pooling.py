@@ -28,8 +28,24 @@ def _largest(planes: Tensor, k: int) -> Sequence[Tensor]:
     )[1:]
 
 
-class FastKMaxPooling(Twin):
-    """The twin of `KMaxPooling`.
+class FlatKMaxPooling(Twin):
+    """The twin of `KMaxPooling` for ONNX Runtime. It finds each kept value by one index, and not by three."""
+
+    def positions(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
+        return self.plain.positions(inputs, mask)
+
+    def keep(self, inputs: Tensor, positions: Tensor, mask: Tensor = None) -> Tensor:
+        batch, steps, features = ops.shape(inputs)
+        rows = ops.reshape(ops.arange(batch, dtype="int32") * steps, (-1, 1, 1))
+        kept = ops.take(inputs, (rows + positions) * features + ops.arange(features, dtype="int32"))
+        return zero_padding(kept, self.compute_mask(inputs, mask))
+
+    def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
+        return self.keep(inputs, self.positions(inputs, mask), mask)
+
+
+class FastKMaxPooling(FlatKMaxPooling):
+    """The twin of `KMaxPooling` for training.
 
     `top_k` works through the features one by one. These passes take them all at once, and on a CPU core are
     about three times as fast.
@@ -48,10 +64,3 @@ class FastKMaxPooling(Twin):
         for rank in ranks:
             descending = _insert(descending, ops.where(rank > 0, _MAX_STEPS - rank, -rank))
         return ops.cast(ops.stack(descending[::-1], axis=1)[:, :steps], "int32")
-
-    def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
-        positions = self.positions(inputs, mask)
-        batch, steps, features = ops.shape(inputs)
-        rows = ops.reshape(ops.arange(batch, dtype="int32") * steps, (-1, 1, 1))
-        kept = ops.take(inputs, (rows + positions) * features + ops.arange(features, dtype="int32"))
-        return zero_padding(kept, self.compute_mask(inputs, mask))

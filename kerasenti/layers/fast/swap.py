@@ -9,7 +9,7 @@ from kerasenti.layers.convolution import ParallelConvolution
 from kerasenti.layers.embedding import WordEmbedding
 from kerasenti.layers.fast.attention import FastAttention, FastTransformerBlock
 from kerasenti.layers.fast.convolution import FastConvolution
-from kerasenti.layers.fast.pooling import FastKMaxPooling
+from kerasenti.layers.fast.pooling import FastKMaxPooling, FlatKMaxPooling
 from kerasenti.layers.fast.recurrent import FastRecurrent
 from kerasenti.layers.fast.twin import Twin, TwinOnWords
 from kerasenti.layers.graphs import fresh_inputs, has_graph, replay
@@ -37,10 +37,19 @@ def accelerated(model: keras.Model, precision: str = "float32") -> keras.Model:
     """
     if precision not in ("float32", "bfloat16"):
         raise ValueError(f"precision must be float32 or bfloat16; received {precision!r}.")
+    return _swapped(model, precision, for_onnx=False)
+
+
+def accelerated_for_onnx(model: keras.Model) -> keras.Model:
+    """Like `accelerated`, with only the twins that can be exported and that ONNX Runtime runs faster."""
+    return _swapped(model, "float32", for_onnx=True)
+
+
+def _swapped(model: keras.Model, precision: str, for_onnx: bool) -> keras.Model:
     if not has_graph(model):
         return model
     inputs = fresh_inputs(model)
-    swap = _Swap(precision, [x for x in inputs if x.dtype == "bool"])
+    swap = _Swap(precision, for_onnx, [x for x in inputs if x.dtype == "bool"])
     fast = replay(model, inputs, swap)
     # A variable that was attached to the model by hand is not in its graph.
     complete = set(map(id, fast.variables)) >= set(map(id, model.weights))
@@ -50,8 +59,8 @@ def accelerated(model: keras.Model, precision: str = "float32") -> keras.Model:
 class _Swap:
     """Calls each layer of a graph, or else its twin."""
 
-    def __init__(self, precision: str, masks: list[Tensor]) -> None:
-        self.precision = precision
+    def __init__(self, precision: str, for_onnx: bool, masks: list[Tensor]) -> None:
+        self.precision, self.for_onnx = precision, for_onnx
         self.made: list[Any] = []
         self.padding_masks = {id(mask): mask for mask in masks}  # False only at the end of a row.
         self.embedded: dict[int, tuple[Tensor, WordEmbedding, Tensor]] = {}
@@ -59,11 +68,15 @@ class _Swap:
     def __call__(self, layer: Any, *args: Any, **kwargs: Any) -> Any:
         mask = kwargs.get("mask")
         if has_graph(layer) and self._gets_only_padding_masks(args, kwargs):
-            inner = accelerated(layer, self.precision)
+            inner = _swapped(layer, self.precision, self.for_onnx)
             if inner is not layer:
                 self.made.append(inner)
             return inner(*args, **kwargs)
-        if len(args) == 1 and kwargs.get("initial_state") is None and (twin := self._twin(layer, mask)):
+        if (
+            len(args) == 1
+            and kwargs.get("initial_state") is None
+            and (twin := self._twin(layer, args[0], mask))
+        ):
             return self._call_twin(twin, layer, args[0], mask)
         outputs = layer(*args, **kwargs)
         if type(layer) is WordEmbedding and _is_ordinary(layer) and args:
@@ -76,14 +89,16 @@ class _Swap:
         masks = [x for x in keras.tree.flatten(arguments) if getattr(x, "dtype", None) == "bool"]
         return all(id(mask) in self.padding_masks for mask in masks)
 
-    def _twin(self, layer: Any, mask: Tensor) -> type[Twin] | None:
+    def _twin(self, layer: Any, inputs: Tensor, mask: Tensor) -> type[Twin] | None:
         """Types are matched exactly, since a subclass may compute something else."""
         if not _is_ordinary(layer):
             return None
         if type(layer) in (ParallelConvolution, stored.ParallelConvolution) and mask is not None:
-            return FastConvolution
+            return FastConvolution if id(inputs) in self.embedded or not self.for_onnx else None
         if type(layer) is KMaxPooling:
-            return FastKMaxPooling
+            return FlatKMaxPooling if self.for_onnx else FastKMaxPooling
+        if self.for_onnx:
+            return None
         if type(layer) is AttentionPooling:
             return FastAttention
         if type(layer) is TransformerBlock and mask is not None and self.precision != "float32":
