@@ -12,8 +12,8 @@ def test_the_svm_reaches_the_floor_on_hotel(tmp_path):
 
 def test_chnsenticorp_is_scored_with_and_without_its_leaked_rows():
     scores = evaluate(train("chnsenticorp", "svm"), "chnsenticorp")
-    assert (scores["rows"], scores["unseen"]["rows"]) == (1200, 869)
-    assert scores["accuracy"] > scores["unseen"]["accuracy"] > 0.9
+    assert (scores["rows"], scores["seen"], scores["all"]["rows"]) == (865, 335, 1200)
+    assert scores["all"]["accuracy"] > scores["accuracy"] > 0.9
 
 
 def test_slcabg_trains_with_the_papers_lexicon_and_stop_words():

@@ -2,9 +2,9 @@
 
 from kerasenti.datasets.classes import Classes
 from kerasenti.datasets.corpus import Corpus
-from kerasenti.datasets.labels import MAX_CLASSES, normalise_labels
 from kerasenti.datasets.loading import load_corpora, load_corpus
 from kerasenti.datasets.reading import open_table
+from kerasenti.datasets.schemes import MAX_CLASSES, normalise_labels
 from kerasenti.tables.limits import MAX_TEXT_LENGTH
 from kerasenti.tables.table import Table
 from kerasenti.tables.writing import write_table

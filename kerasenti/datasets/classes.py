@@ -16,7 +16,7 @@ from kerasenti.datasets.label_words import (
     standard_name,
     word_level,
 )
-from kerasenti.datasets.labels import find_scheme, some
+from kerasenti.datasets.schemes import find_scheme, some
 from kerasenti.support.errors import KerasentiError
 
 

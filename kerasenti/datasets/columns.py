@@ -6,7 +6,7 @@ from statistics import mean
 
 from kerasenti.datasets.column_names import is_never_text, name_key, role
 from kerasenti.datasets.label_words import is_missing, is_polarity_word, is_value, label_key, number_in
-from kerasenti.datasets.labels import MAX_CLASSES
+from kerasenti.datasets.schemes import MAX_CLASSES
 from kerasenti.support.errors import KerasentiError
 from kerasenti.tables.headers import SAMPLE_ROWS, column, filled, mostly
 

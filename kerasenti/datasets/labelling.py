@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from kerasenti.datasets.corpus import without
 from kerasenti.datasets.label_words import POLARITIES, is_missing, label_key, number_in, word_level
-from kerasenti.datasets.labels import Scheme, commonest_first, find_scheme, mapping_note, some
 from kerasenti.datasets.reading import FileRows
+from kerasenti.datasets.schemes import Scheme, commonest_first, find_scheme, mapping_note, some
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text import is_empty
 

@@ -12,8 +12,8 @@ from kerasenti.datasets.folders import read_folder
 from kerasenti.datasets.joining import join_for_training
 from kerasenti.datasets.label_words import Meanings, parse_meanings
 from kerasenti.datasets.labelling import Labelling
-from kerasenti.datasets.labels import Scheme, check_stars
 from kerasenti.datasets.reading import FileRows, Reader
+from kerasenti.datasets.schemes import Scheme, check_stars
 from kerasenti.support.errors import KerasentiError, unknown
 from kerasenti.support.files import as_typed
 from kerasenti.tables.archives import is_folder
