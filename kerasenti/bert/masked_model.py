@@ -1,7 +1,6 @@
 """BERT with its own masked-word head and a new head for the masked word's sentiment."""
 
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +23,7 @@ _BIAS_COPIES = {"cls.predictions.decoder.bias", "lm_head.decoder.bias"}
 
 
 class MaskedLosses(keras.layers.Layer):
-    """Each hidden piece's two cross-entropies, `(batch, hidden, 2)`: the piece itself, and its sentiment.
+    """Each masked piece's two cross-entropies, `(batch, masked, 2)`: the piece itself, and its sentiment.
 
     `answers` holds each one's place, id and sentiment. Only those places are projected onto the
     vocabulary, through the token vectors, to which the output layer is tied.
@@ -85,10 +84,8 @@ class MaskedModel:
         embedding.trainable = False
         blocks = load_blocks(pretrained, range(pretrained.config.num_hidden_layers))
         self.head = MaskedLosses(embedding.tokens, layer_norm_epsilon(pretrained.config))
-        self._head_layers, self._bias_name = (
-            [(self.head.transform, names[0]), (self.head.norm, names[1])],
-            names[2],
-        )
+        dense_name, norm_name, self._bias_name = names
+        self._head_layers = [(self.head.transform, dense_name), (self.head.norm, norm_name)]
         for layer, name in self._head_layers:
             fill(layer, self._tensors, name)
         self.head.bias.assign(self._tensors.floats(self._bias_name, self.head.bias.shape))
@@ -106,10 +103,10 @@ class MaskedModel:
     def save(self, folder: Path) -> None:
         """Write the checkpoint in Hugging Face's layout, under the tensors' original names."""
         tensors = {name: self._tensors[name] for name in self._tensors.stored_names}
-        parts: Sequence = [
-            p for n, block in self._tuned.items() for p in block_parts(self._pretrained, block, n)
-        ]
-        for layer, name in [*parts, *self._head_layers]:
+        trained = list(self._head_layers)
+        for number, block in self._tuned.items():
+            trained += block_parts(self._pretrained, block, number)
+        for layer, name in trained:
             weight, bias = layer.get_weights()
             tensors[f"{name}.weight"], tensors[f"{name}.bias"] = np.ascontiguousarray(weight.T), bias
         tensors[self._bias_name] = np.asarray(self.head.bias.value)

@@ -32,9 +32,9 @@ def mark_words(
 
 @dataclass(frozen=True)
 class Masker:
-    """Hides each lexicon word, whole, at `lexicon_rate`, and each other piece at `rate`.
+    """Masks each lexicon word, whole, at `lexicon_rate`, and each other piece at `rate`.
 
-    As in BERT, a hidden piece becomes [MASK] 80% of the time, a random piece 10%, and stays 10%.
+    As in BERT, a masked piece becomes [MASK] 80% of the time, a random piece 10%, and stays 10%.
     """
 
     mask_id: int
@@ -43,17 +43,16 @@ class Masker:
     lexicon_rate: float
 
     def __call__(self, marked: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """The ids that the encoder sees, and which places are hidden. At least one always is."""
+        """The ids that the encoder sees, and which places are masked. At least one always is."""
         ids, sentiment, owners = marked.T
-        by_word = rng.random(owners.max() + 1) < self.lexicon_rate
-        hidden = np.where(sentiment == NEUTRAL, rng.random(len(ids)) < self.rate, by_word[owners]) & (
-            owners >= 0
-        )
-        if not hidden.any():
+        word_is_masked = rng.random(owners.max() + 1) < self.lexicon_rate
+        piece_is_masked = rng.random(len(ids)) < self.rate
+        masked = np.where(sentiment == NEUTRAL, piece_is_masked, word_is_masked[owners])
+        masked &= owners >= 0  # Never [CLS] or [SEP].
+        if not masked.any():
             place = rng.integers(1, len(ids) - 1)
-            hidden = owners == owners[place] if sentiment[place] != NEUTRAL else np.arange(len(ids)) == place
-        fate = rng.random(len(ids))
-        stand_in = np.where(
-            fate < 0.8, self.mask_id, np.where(fate < 0.9, rng.integers(self.vocab_size, size=len(ids)), ids)
-        )
-        return np.where(hidden, stand_in, ids).astype(np.int32), hidden
+            masked = owners == owners[place] if sentiment[place] != NEUTRAL else np.arange(len(ids)) == place
+        draw = rng.random(len(ids))
+        random_ids = rng.integers(self.vocab_size, size=len(ids))
+        replacement = np.select([draw < 0.8, draw < 0.9], [self.mask_id, random_ids], default=ids)
+        return np.where(masked, replacement, ids).astype(np.int32), masked

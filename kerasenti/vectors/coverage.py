@@ -48,7 +48,7 @@ def check_coverage(
     is_word = np.array([any(map(str.isalpha, word)) for word in words])
     if not is_word.any():
         return
-    found = vectors.any(axis=1)[is_word]
+    found = np.count_nonzero(vectors[is_word], axis=1) > 0
     occurrences = np.array([counts[word] or 1 for word in words])[is_word]
     of_words, of_occurrences = found.mean(), occurrences[found].sum() / occurrences.sum()
     coverage = (

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kerasenti import KerasentiError, SentimentClassifier, Study
-from kerasenti.aspects.supervised import AspectClassifier, load_checkpoint
+from kerasenti.aspects.supervised import AspectClassifier
 from kerasenti.bert import frozen_states as bert_states
 from kerasenti.bert.encoder import load_blocks, load_encoder
 from kerasenti.bert.hub import Pretrained
@@ -193,7 +193,7 @@ def test_pretraining_lowers_the_held_out_loss_and_keeps_test_rows_out(tiny_bert,
 
     use = {"model": "svm", "features": "vectors", "embedding": "bert", "bert": out}
     assert Study(tested, settings=use, protocol="holdout").run(tmp_path / "study").unfinished == 0
-    with pytest.raises(KerasentiError, match="pretrained on 360 of this study's test rows"):
+    with pytest.raises(KerasentiError, match="trained on 360 of this study's test rows"):
         Study(everything, settings=use).run(tmp_path / "study")
     with pytest.raises(KerasentiError, match="new folder"):
         pretrain([everything], out, **settings)
@@ -221,11 +221,14 @@ def test_a_dimension_aware_model_gives_each_dimension_its_own_polarity(tiny_bert
     ]
     arguments = ["--model", "bert-bigru", "--dimension-column", "dimension", "--out", tmp_path / "model"]
     assert command("train", tmp_path / "opinions.csv", *arguments, *settings)[0] == 0
-    model = load_checkpoint(tmp_path / "model")
-    assert isinstance(model, AspectClassifier)
+    model = AspectClassifier.load(tmp_path / "model")
     assert model.dimensions_ == ["屏幕", "电池"]
     probabilities = model.predict_proba(["屏幕很好，电池太差", "说实话，屏幕很好"])
     assert probabilities.argmax(-1).tolist() == [[3, 1], [3, 0]]
     np.testing.assert_allclose(probabilities.sum(-1), 1, atol=1e-5)
-    scores = json.loads(command("evaluate", tmp_path / "model", tmp_path / "opinions.csv", "--json")[1])
-    assert (scores["rows"], scores["accuracy"], scores["detection_f1"]) == (64, 1, 1)
+    assert command("evaluate", tmp_path / "model", tmp_path / "opinions.csv")[0] == 2  # All were trained on.
+    new_rows = [rows[0], *(f"很{row}" for row in rows[1:])]
+    (tmp_path / "new.csv").write_text("\n".join(new_rows), encoding="utf-8")
+    scores = json.loads(command("evaluate", tmp_path / "model", tmp_path / "new.csv", "--json")[1])
+    assert scores["rows"] == 64
+    assert min(scores["accuracy"], scores["detection_f1"]) > 0.9
