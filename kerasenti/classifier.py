@@ -82,7 +82,6 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
         model = settings.pop("model")
         job = trainer.make_job(model, settings, (X, y), sample_weight=sample_weight, test=test)
         trained, self.test_probabilities_ = trainer.run(job, given=settings)
-        trained.predictor.replace_networks(network_files.exported)
         return self._keep(trained)
 
     def predict_proba(self, X: Iterable[str]) -> np.ndarray:

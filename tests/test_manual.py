@@ -14,7 +14,6 @@ import samples
 from kerasenti import SentimentClassifier, Study
 from kerasenti.aspects.dimensions import load_dimensions
 from kerasenti.datasets import loading, splits
-from kerasenti.study.spec.toml_file import TABLES
 from kerasenti.support import paths
 
 ROOT = Path(__file__).parents[1]
@@ -58,8 +57,12 @@ def workplace(tmp_path, monkeypatch, tiny_bert):
 
     def shortened(study):
         study.folds, study.claims = 2, [claim for claim in study.claims if "factor" not in claim]
-        for table in TABLES[1:]:
-            setattr(study, table, {k: v if k == "model" else v[:1] for k, v in getattr(study, table).items()})
+        for table in ("sweep", "grid"):
+            setattr(
+                study,
+                table,
+                {k: v if k in ("model", "C") else v[:1] for k, v in getattr(study, table).items()},
+            )
         study.settings = {k: {"epochs": 1, "bert_layers": 2}.get(k, v) for k, v in study.settings.items()}
         return design(study)
 
@@ -72,10 +75,9 @@ def workplace(tmp_path, monkeypatch, tiny_bert):
 def test_a_pages_commands_and_examples_run(page, workplace, command):
     for language, text in sorted(blocks(page), key=lambda block: block[0] != "toml"):
         if language == "toml":
-            Path("my-study.toml").write_text(text, encoding="utf-8")
-            assert (
-                Study.load("my-study.toml").runs() if "corpus =" in text else load_dimensions("my-study.toml")
-            )
+            file = Path("another.toml" if Path("my-study.toml").exists() else "my-study.toml")
+            file.write_text(text, encoding="utf-8")
+            assert Study.load(file).runs() if "corpus =" in text else load_dimensions(file)
         elif language == "python" and "SLURM" not in text:
             exec(text, {"__name__": "example"})
         elif not language:

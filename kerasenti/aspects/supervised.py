@@ -12,7 +12,6 @@ from kerasenti.runtime.evaluation import outcomes
 from kerasenti.runtime.trained import OUTCOMES, TrainedAspectModel
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text.repeats import repeat_hashes
-from kerasenti.training import network_files
 from kerasenti.training.dispatch import fit_one
 from kerasenti.training.job import Job, Rows
 from kerasenti.training.loading import load_any
@@ -70,7 +69,6 @@ class AspectClassifier:
         rows = Rows(list(places), votes.argmax(axis=-1))
         job = Job(model, model.typed(values), values, Classes.of(range(len(OUTCOMES))), rows)
         fit = fit_one(job.changed(class_weight="none"))
-        fit.predictor.replace_networks(network_files.exported)
         record = values, sorted(self._settings), fit.facts, fit.history, np.unique(repeat_hashes(places))
         return self._holding(
             TrainedAspectModel(model.name, "aspects", fit.predictor, *record, distinct, factors)

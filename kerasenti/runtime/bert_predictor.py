@@ -1,6 +1,6 @@
 """Predicts with a network over BERT."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -41,9 +41,6 @@ class BertPredictor(Predictor):
         if weights is None:
             return None
         return np.bincount(owners[read[1:-1]], weights[1:-1], minlength=len(words))
-
-    def replace_networks(self, convert: Callable[[Network], Network]) -> None:
-        self.network = convert(self.network)
 
     def save(self, folder: Path) -> None:
         (folder / _TOKENIZER).write_text(self.pieces.serialised, encoding="utf-8")

@@ -1,6 +1,6 @@
 """Predicts with `fast` or `accurate`: a weighted sum of the margins of linear models and networks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,6 @@ import numpy as np
 from kerasenti.runtime.bert_predictor import BertPredictor
 from kerasenti.runtime.channels import CHANNELS, channel_margins, channel_symbols
 from kerasenti.runtime.estimates import Arrays, softmax
-from kerasenti.runtime.network import Network
 from kerasenti.runtime.ngrams import Ngrams
 from kerasenti.runtime.predictor import Predictor, Stored, save_arrays, save_words, write_json
 from kerasenti.runtime.word_predictor import WordPredictor
@@ -67,11 +66,6 @@ class BlendPredictor(Predictor):
     def symbols(self, cleaned: Sequence[str], segmented: Sequence[list[str]]) -> Any:
         word_ids = [self.vocabulary.encode(self.tokenizer.tokens(words)) for words in segmented]
         return channel_symbols(cleaned, word_ids)
-
-    def replace_networks(self, convert: Callable[[Network], Network]) -> None:
-        for copies in self.networks:
-            for copy in copies:
-                copy.replace_networks(convert)
 
     def save(self, folder: Path) -> None:
         save_words(folder, self.tokenizer, self.lexicon, self.vocabulary.words)

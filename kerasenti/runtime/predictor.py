@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from kerasenti.runtime.network import Network, OpenNetwork
+from kerasenti.runtime.network import OpenNetwork
 from kerasenti.support.files import read_json
 from kerasenti.text import Lexicon, Tokenizer, Vocabulary
 
@@ -69,9 +69,6 @@ class Predictor(ABC):
     @classmethod
     @abstractmethod
     def load(cls, stored: Stored) -> Self: ...
-
-    def replace_networks(self, convert: Callable[[Network], Network]) -> None:  # noqa: B027 - most have none
-        """Put `convert(network)` in the place of each network."""
 
     def words_read(self, pieces: Sequence[str]) -> int:
         """How many of a text's pieces, from its start, can change its score."""

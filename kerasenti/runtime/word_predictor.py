@@ -1,6 +1,6 @@
 """Predicts with a network over word vectors."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -74,9 +74,6 @@ class WordPredictor(Predictor):
         if weights is None:
             return None
         return np.bincount(np.array(read, dtype=int), weights[: len(read)], minlength=len(pieces))
-
-    def replace_networks(self, convert: Callable[[Network], Network]) -> None:
-        self.network = convert(self.network)
 
     def save(self, folder: Path) -> None:
         save_words(folder, self.tokenizer, self.lexicon, self.vocabulary.words)

@@ -71,7 +71,7 @@ def _without(job: Job[Any], unwanted: Any, reason: str) -> Job[Any]:
 def run(job: Job[Any], given: Iterable[str] = ()) -> tuple[TrainedModel, np.ndarray | None]:
     """The trained model, and its probabilities for the job's test rows, if it has any.
 
-    Networks stay in Keras: see `network_files.exported`. `given` names the settings that the user set.
+    `given` names the settings that the user set.
     """
     fit = _fit(job)
     seen = np.unique(repeat_hashes(job.train.texts))

@@ -142,7 +142,7 @@ def test_a_users_builder_trains_and_reloads_without_its_code(tmp_path):
     fitted.save(tmp_path / "own")
     loaded = SentimentClassifier.load(tmp_path / "own")
     assert loaded.network_.layers[-3].units == 7
-    np.testing.assert_array_equal(loaded.predict_proba(TEXTS), fitted.predict_proba(TEXTS))
+    np.testing.assert_allclose(loaded.predict_proba(TEXTS), fitted.predict_proba(TEXTS), atol=1e-5)
 
 
 def test_code_in_a_network_is_never_loaded(tmp_path):

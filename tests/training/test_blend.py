@@ -46,7 +46,9 @@ def test_fast_with_its_networks_learns_three_classes_and_reloads(tmp_path, monke
         model.save(tmp_path / "fast")
     loaded = SentimentClassifier.load(tmp_path / "fast")
     assert len(loaded.trained_.predictor.networks) == len(find("fast").preset["members"])
-    np.testing.assert_array_equal(loaded.predict_proba(samples.AWKWARD), model.predict_proba(samples.AWKWARD))
+    np.testing.assert_allclose(
+        loaded.predict_proba(samples.AWKWARD), model.predict_proba(samples.AWKWARD), atol=1e-4
+    )
     (tmp_path / "fast" / "network-0-0" / "notes.txt").write_text("mine")
     with pytest.raises(KerasentiError, match=r"notes\.txt, which is not part"):
         model.save(tmp_path / "fast")
