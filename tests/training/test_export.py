@@ -259,6 +259,7 @@ def test_a_network_works_in_threads_and_in_a_forked_pool(monkeypatch):
         np.testing.assert_allclose(result, expected, atol=1e-5)
 
 
+@pytest.mark.slow
 @needs_fork
 @on_tensorflow
 def test_a_network_that_cannot_be_exported_says_so_and_predicts_with_keras(tmp_path, capsys):
