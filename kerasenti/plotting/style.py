@@ -14,6 +14,7 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation
 
 from kerasenti.plotting.labels import shortened, wrapped
 from kerasenti.support.files import explaining, replacing
@@ -85,8 +86,10 @@ def legend_label(text: str, width: int = 40) -> str:
     return shortened(text, width).replace("_", " _", 1) if text.startswith("_") else shortened(text, width)
 
 
-def legend_beside(axes: Axes) -> None:
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+def legend_beside(axes: Axes, gap: float = 0) -> None:
+    """Put the legend `gap` inches to the right of the axes."""
+    shifted = axes.transAxes + ScaledTranslation(gap, 0, axes.figure.dpi_scale_trans)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), bbox_transform=shifted)
 
 
 def beside_row(axes: Axes, row: float, text: str, colour: str) -> None:

@@ -36,7 +36,7 @@ def _class_scores(matrix: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def scores(matrix: np.ndarray, positive: int | None = 1) -> dict[str, Any]:
+def scores(matrix: np.ndarray, positive: int | None) -> dict[str, Any]:
     """Accuracy, precision, recall, F1 and macro-F1 of a confusion matrix, from 0 to 1.
 
     Precision, recall and F1 are those of class `positive` (see `positive_class`). If it is None, they are
@@ -44,7 +44,7 @@ def scores(matrix: np.ndarray, positive: int | None = 1) -> dict[str, Any]:
     """
     by_class = _class_scores(matrix)
     occurring = np.flatnonzero(matrix.sum(axis=0) + matrix.sum(axis=1))
-    averaged = occurring if positive is None or len(matrix) != 2 else [positive]
+    averaged = occurring if positive is None else [positive]
     return {
         "accuracy": float(np.trace(matrix) / matrix.sum()),
         **{name: float(values[averaged].mean()) for name, values in by_class.items()},

@@ -135,7 +135,7 @@ def test_a_faulty_claim_fails_before_any_training(claim, message):
         Study(sweep={"model": ["nb", "svm"]}, claims=[claim])
 
 
-def test_the_leaky_protocol_inflates_random_labels_and_says_so(tmp_path):
+def test_the_leaky_protocol_inflates_random_labels_and_says_so(tmp_path, in_process):
     texts, _ = samples.reviews({"positive": 150})
     texts = [f"{text} {number * 7919:x}" for number, text in enumerate(texts)]
     labels = random.Random(0).choices(["negative", "positive"], k=len(texts))
@@ -168,7 +168,7 @@ def recipe(tmp_path):
     return folder
 
 
-def test_a_copied_recipe_is_estimated_run_and_redrawn(recipe, tmp_path, command):
+def test_a_copied_recipe_is_estimated_run_and_redrawn(recipe, tmp_path, command, in_process):
     out = tmp_path / "out"
     status, printed, _ = command("replicate", recipe, "--out", out, "--dry-run")
     assert (status, printed.splitlines()[1].split()[:3], out.exists()) == (0, ["models", "4", "4"], False)

@@ -16,6 +16,7 @@ from kerasenti.study.report import notebook
 from kerasenti.study.report.contents import sections_of
 from kerasenti.study.report.study_page import is_study_file, possible_files, write_report
 from kerasenti.study.stats.scores import StudyScores
+from kerasenti.support.outputs import Outputs
 
 ABLATION = {
     "full": [0.90, 0.902, 0.91, 0.914, 0.92, 0.921],
@@ -152,6 +153,12 @@ def test_a_reports_files_are_recognised_without_their_ledger_and_a_users_figures
     for name in ("roc.png", "roc.pdf"):
         Figure().savefig(tmp_path / name)
         assert not is_study_file(tmp_path / name)
+
+
+def test_a_study_can_run_again_in_a_clone_that_was_redrawn(drawn):
+    (drawn.folder / ".kerasenti-study.json").unlink()
+    write_report(stored(drawn.folder, {"svm": [0.9, 0.8]}, curves={}))
+    Outputs("study", drawn.folder, ["study.json", "roc.png"]).check()
 
 
 def test_stale_files_go_and_a_users_own_stay(drawn):

@@ -6,14 +6,14 @@ from functools import partial
 from kerasenti.plotting.messages import _, listed, sentences, stored
 from kerasenti.plotting.sections import Section
 from kerasenti.settings.showing import shown
-from kerasenti.study.report import factors, figures, panels, score_tables, verdict_tables
-from kerasenti.study.report.wording import factor_title, label_title, score_title
+from kerasenti.study.report import factors, layouts, panels, score_tables, verdict_tables
+from kerasenti.study.report.titles import factor_title, label_title, score_title
 from kerasenti.study.stats import verdicts
 from kerasenti.study.stats.scores import StudyScores
 
 
 def sections_of(scores: StudyScores) -> list[Section]:
-    chosen = factors.representatives(scores)[: figures.MAX_PANELS]
+    chosen = factors.representatives(scores)[: layouts.MAX_PANELS]
     networks = factors.with_epochs(scores, chosen)
     sections = [
         *claim_sections([scores]),
@@ -24,7 +24,7 @@ def sections_of(scores: StudyScores) -> list[Section]:
         *_epochs(scores, networks),
         *_details(scores, chosen),
     ]
-    if clouds := [cloud for cloud in scores.study["clouds"] if cloud["words"]][: figures.MAX_PANELS]:
+    if clouds := [cloud for cloud in scores.study["clouds"] if cloud["words"]][: layouts.MAX_PANELS]:
         note = _("A larger word occurs in more reviews. For a class, it is more common there than elsewhere.")
         sections.append(Section("words", _("Word clouds"), partial(panels.word_clouds, clouds), note=note))
     rows = [(label_title(label), number) for label, number in scores.labelled()]
@@ -38,7 +38,7 @@ def claim_sections(studies: Iterable[StudyScores]) -> Iterator[Section]:
         table = verdict_tables.verdict_table([verdict for _scores, verdict in judged])
         note = verdict_tables.verdict_note()
         yield Section(
-            "verdicts", _("Claims and verdicts"), partial(figures.claims, judged), table, note, note
+            "verdicts", _("Claims and verdicts"), partial(layouts.claims, judged), table, note, note
         )
 
 
@@ -58,7 +58,7 @@ def _subject(scores: StudyScores, chosen: factors.Labelled) -> str:
     for _label, number in chosen:
         settings = scores.configurations[number]["settings"]
         parts += [f"{name}={shown(settings[name])}" for name in scores.study["curves"] if name in settings]
-    return _("Shown: {what}.", what=listed(dict.fromkeys(parts))) if parts else ""
+    return _("Shown: {what}.", what=label_title(", ".join(dict.fromkeys(parts)))) if parts else ""
 
 
 def _ablation(scores: StudyScores) -> Iterator[Section]:
@@ -69,7 +69,7 @@ def _ablation(scores: StudyScores) -> Iterator[Section]:
             "The 95% intervals and p-values are corrected for the number of variants (Bonferroni).",
             test=test,
         )
-        draw = partial(figures.variants, scores)
+        draw = partial(layouts.variants, scores)
         yield Section("variants", _("Ablation"), draw, table, note, sentences(_key(scores), note))
 
 
@@ -80,12 +80,12 @@ def _search(scores: StudyScores) -> Iterator[Section]:
     key = _(
         "The best settings of each fold, with their scores in percent: {score}.", score=score_title(scores)
     )
-    table, draw = score_tables.search_table(scores), partial(figures.search, scores)
+    table, draw = score_tables.search_table(scores), partial(layouts.search, scores)
     yield Section("search", _("Hyperparameter search"), draw, table, note, sentences(note, key))
     if scores.search.importance:
         note = _("How much the validation score depends on each setting. The shares sum to 100%.")
         yield Section(
-            "importance", _("Hyperparameter importance"), partial(figures.importance, scores), note=note
+            "importance", _("Hyperparameter importance"), partial(layouts.importance, scores), note=note
         )
 
 
@@ -108,10 +108,10 @@ def _sweeps(scores: StudyScores, networks: factors.Labelled) -> Iterator[Section
                 key, _("Published: {label}.", label=stored(published.label)), stored(published.note)
             )
         title = _("{factor}: test scores", factor=factor_title(factor))
-        yield Section(f"sweep-{factor}", title, partial(figures.factor, scores, factor), table, note, key)
+        yield Section(f"sweep-{factor}", title, partial(layouts.factor, scores, factor), table, note, key)
     if len(swept) > 1 and all(len(lines) == 1 for lines in swept.values()):
         yield Section(
-            "overview", _("Overview"), partial(figures.overview, scores, list(swept), networks), note=note
+            "overview", _("Overview"), partial(layouts.overview, scores, list(swept), networks), note=note
         )
 
 
@@ -135,7 +135,7 @@ def _epochs(scores: StudyScores, networks: factors.Labelled) -> Iterator[Section
         yield Section(
             "epochs",
             _("Accuracy and loss per epoch"),
-            partial(figures.epochs, scores, networks),
+            partial(layouts.epochs, scores, networks),
             score_tables.epoch_table(scores, networks),
             sentences(_subject(scores, networks), note),
             sentences(_subject(scores, networks), _("Test accuracy, in percent.")),
@@ -151,17 +151,17 @@ def _details(scores: StudyScores, chosen: factors.Labelled) -> Iterator[Section]
     yield Section("per-class", _("Scores by class"), table=table, table_note=note)
     for name, title, draw, note in (
         ("confusion", _("Confusion matrices"), panels.confusion_grid, ""),
-        ("roc", _("ROC curves"), figures.roc, _("AUC is the area under the curve.")),
+        ("roc", _("ROC curves"), layouts.roc, _("AUC is the area under the curve.")),
         (
             "precision-recall",
             _("Precision-recall curves"),
-            figures.precision_recall,
+            layouts.precision_recall,
             _("AP is average precision."),
         ),
         (
             "calibration",
             _("Reliability diagram"),
-            figures.calibration,
+            layouts.calibration,
             _("ECE is the expected calibration error."),
         ),
     ):

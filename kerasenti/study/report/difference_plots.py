@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from kerasenti.plotting import style
 from kerasenti.plotting.labels import shortened, wrapped
 from kerasenti.plotting.messages import _, stored
+from kerasenti.study.report.titles import score_title
 from kerasenti.study.report.verdict_tables import comparison_text, variant_differences
-from kerasenti.study.report.wording import score_title
 from kerasenti.study.spec.claims import Published
 from kerasenti.study.stats import verdicts
 from kerasenti.study.stats.scores import StudyScores

@@ -9,10 +9,11 @@ from kerasenti.plotting import style
 from kerasenti.plotting.labels import shortened
 from kerasenti.plotting.messages import stored
 from kerasenti.study.report.factors import Point, points
-from kerasenti.study.report.wording import factor_title, label_title, percent_axis, value_title
+from kerasenti.study.report.titles import factor_title, label_title, percent_axis, value_title
 from kerasenti.study.stats.scores import StudyScores
 
 _INCHES_PER_DIGIT = 0.095
+_WIDTH_OF_A_SCORE = 0.5  # Inches.
 _MOST_TICKS = 10
 _LOG_SCALE_RATIO = 12  # Of the largest value to the smallest.
 
@@ -31,7 +32,7 @@ def plot_factor(axes: Axes, scores: StudyScores, factor: str) -> Axes:
     }
     (_curve if is_numeric(lines) else _rows)(axes, scores, factor, lines, published)
     if len(lines) > 1:
-        style.legend_beside(axes)
+        style.legend_beside(axes, gap=0 if is_numeric(lines) else _WIDTH_OF_A_SCORE)
     elif published:
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.1)
     return axes

@@ -6,7 +6,7 @@ from typing import Any
 
 from kerasenti.plotting.labels import model_title
 from kerasenti.plotting.messages import _
-from kerasenti.study.report.wording import value_title
+from kerasenti.study.report.titles import value_title
 from kerasenti.study.stats.scores import VARIANT, StudyScores
 
 # Labels, each with its configuration's number.

@@ -6,7 +6,7 @@ from kerasenti.plotting import messages
 from kerasenti.plotting.messages import _, sentences
 from kerasenti.plotting.pages import render
 from kerasenti.plotting.sections import Section
-from kerasenti.study.report import factors, score_tables, verdict_tables, wording
+from kerasenti.study.report import factors, score_tables, titles, verdict_tables
 from kerasenti.study.stats import verdicts
 from kerasenti.study.stats.scores import StudyScores
 from kerasenti.support.errors import unknown
@@ -19,7 +19,7 @@ def results_html(scores: StudyScores) -> str:
     with messages.language(scores.language):
         table = score_tables.score_table(scores, _("Configuration"), scores.labelled())
         sections = [
-            Section("", "", table=table, table_note=sentences(wording.source(scores), *scores.failures))
+            Section("", "", table=table, table_note=sentences(titles.source(scores), *scores.failures))
         ]
         if scores.ablations:
             sections.append(Section("", "", table=verdict_tables.variant_table(scores)[0]))

@@ -5,20 +5,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from kerasenti.aspects import page as aspects
-from kerasenti.aspects.results import SUMMARY, Summary, read_summary
+from kerasenti.aspects.results import Summary
+from kerasenti.aspects.wording import score_table as brand_table
 from kerasenti.plotting import messages
 from kerasenti.plotting.messages import _, sentences, stored
 from kerasenti.plotting.pages import write_page
 from kerasenti.plotting.sections import WORD_FILE, Section, file_names, is_report_file, write_sections
-from kerasenti.study.report import score_tables, wording
-from kerasenti.study.report.study_page import PAGE
-from kerasenti.study.run import store
+from kerasenti.study.report import score_tables, titles
+from kerasenti.study.report.study_page import PAGE, report_outputs
 from kerasenti.study.spec.paper import BRANDS, DESCRIPTION, Paper
 from kerasenti.study.stats import verdicts
 from kerasenti.study.stats.scores import StudyScores
 from kerasenti.support import metrics
-from kerasenti.support.outputs import Outputs
 
 # A study's other sections are only on its own page.
 _SHARED = ("sweep-", "variants", "search", "epochs", "confusion", "words")
@@ -46,16 +44,6 @@ class Replicated:
         return [name for name in self.paper.studies if name not in studies or studies[name].unfinished]
 
 
-def read_replicated(folder: Path) -> Replicated:
-    from kerasenti.study.results import Results
-
-    stored = store.read_description(folder, DESCRIPTION)
-    paper = Paper(**stored["paper"])
-    studies = {name: Results(folder / name) for name in paper.studies if (folder / name / "runs").exists()}
-    brands = read_summary(folder / BRANDS) if (folder / BRANDS / SUMMARY).exists() else None
-    return Replicated(folder, stored["scale"], paper, studies, brands)
-
-
 def possible_files(paper: Paper) -> list[str]:
     """Every file that the report may write into the replication's own folder."""
     tables = ["verdicts", *("-and-".join(names) for names in paper.together.values())]
@@ -69,7 +57,7 @@ def write_report(replicated: Replicated) -> Replicated:
     with messages.language(replicated.language):
         own, borrowed = list(_own_sections(replicated)), list(_studies_sections(replicated))
         names = [PAGE, WORD_FILE, *file_names(own)]
-        outputs = Outputs("replicate", folder, names, recognise=is_report_file)
+        outputs = report_outputs("replicate", folder, names, DESCRIPTION, is_report_file)
         with outputs.writing():
             write_sections(folder, own, captions=replicated.captions, also_in_word=borrowed)
             scale = {"quick": _("quick"), "standard": _("standard"), "full": _("full")}.get(replicated.scale)
@@ -80,7 +68,7 @@ def write_report(replicated: Replicated) -> Replicated:
                     "{paper}, replicated at the {scale} scale", paper=replicated.paper.title, scale=scale
                 ),
                 replicated=replicated,
-                sources={name: wording.source(scores) for name, scores in replicated.studies.items()},
+                sources={name: titles.source(scores) for name, scores in replicated.studies.items()},
                 sections=[*own, *borrowed],
             )
         outputs.remove_stale(keep=[*names, DESCRIPTION])
@@ -91,7 +79,7 @@ def _own_sections(replicated: Replicated) -> Iterator[Section]:
     from kerasenti.study.report.contents import claim_sections
 
     studies = replicated.studies
-    notes = list(dict.fromkeys(wording.source(each) for each in studies.values() if each.study["claims"]))
+    notes = list(dict.fromkeys(titles.source(each) for each in studies.values() if each.study["claims"]))
     if replicated.scale == "quick":
         notes.append(
             _("The quick scale shows the method on a small sample: its verdicts say little about the paper.")
@@ -108,10 +96,10 @@ def _side_by_side(title: str, studies: Mapping[str, StudyScores]) -> Section:
     """The studies' scores in one table. Where they differ in what F1 means, each gets a header row."""
     table, header = [], None
     for name, scores in studies.items():
-        titles = [wording.score_title(scores, score) for score in metrics.SCORES]
-        if titles != header:
-            header = titles
-            table.append([_("Study"), _("Model"), *titles, _("Published accuracy")])
+        headings = [titles.score_title(scores, score) for score in metrics.SCORES]
+        if headings != header:
+            header = headings
+            table.append([_("Study"), _("Model"), *headings, _("Published accuracy")])
         for label, number in scores.labelled():
             if scores.runs[number]:
                 cells = [score_tables.with_interval(scores, number, "accuracy")]
@@ -119,12 +107,10 @@ def _side_by_side(title: str, studies: Mapping[str, StudyScores]) -> Section:
                     score_tables.percent(fmean(scores.fold_scores(number, s))) for s in metrics.SCORES[1:]
                 ]
                 published = scores.published.values.get(label, {}).get("accuracy", "")
-                table.append([name, wording.label_title(label), *cells, str(published)])
+                table.append([name, titles.label_title(label), *cells, str(published)])
     if not any(row[-1] for row in table[1:]):
         table = [row[:-1] for row in table]
-    sources = [
-        _("{name}: {text}", name=name, text=wording.source(scores)) for name, scores in studies.items()
-    ]
+    sources = [_("{name}: {text}", name=name, text=titles.source(scores)) for name, scores in studies.items()]
     return Section("-and-".join(studies), title, table=table, table_note=sentences(*sources))
 
 
@@ -140,8 +126,8 @@ def _studies_sections(replicated: Replicated) -> Iterator[Section]:
                     section,
                     title=_("{name}: {text}", name=name, text=section.title),
                     figure=scores.folder / f"{section.name}.png",
-                    table_note=sentences(wording.source(scores), section.table_note) if section.table else "",
+                    table_note=sentences(titles.source(scores), section.table_note) if section.table else "",
                 )
     if replicated.brands:
-        figure, table = replicated.folder / BRANDS / "heatmap.png", aspects.score_table(replicated.brands)
+        figure, table = replicated.folder / BRANDS / "heatmap.png", brand_table(replicated.brands)
         yield Section(BRANDS, _("Brands by dimension"), table=table, figure=figure)

@@ -9,7 +9,7 @@ import numpy as np
 from kerasenti.plotting.labels import model_title
 from kerasenti.plotting.messages import _, class_name
 from kerasenti.plotting.text_tables import Table
-from kerasenti.study.report.wording import factor_title, score_title, value_title
+from kerasenti.study.report.titles import factor_title, score_title, value_title
 from kerasenti.study.stats.scores import StudyScores
 from kerasenti.support import metrics
 

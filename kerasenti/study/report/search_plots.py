@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 from kerasenti.plotting import style
 from kerasenti.plotting.labels import shortened
 from kerasenti.plotting.messages import _
-from kerasenti.study.report.wording import factor_title, score_title
+from kerasenti.study.report.titles import factor_title, score_title
 from kerasenti.study.stats.scores import StudyScores
 
 

@@ -1,6 +1,7 @@
 """A study's report: `results.csv`, figures, tables and the page that gathers them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from kerasenti.datasets import write_table
@@ -9,10 +10,11 @@ from kerasenti.plotting.messages import _
 from kerasenti.plotting.pages import write_page
 from kerasenti.plotting.sections import WORD_FILE, file_names, is_report_file, write_sections
 from kerasenti.settings.showing import shown
-from kerasenti.study.report import wording
+from kerasenti.study.report import titles
 from kerasenti.study.run.store import DESCRIPTION
 from kerasenti.study.stats.scores import StudyScores
 from kerasenti.support.digests import digest
+from kerasenti.support.errors import KerasentiError
 from kerasenti.support.outputs import Outputs
 
 PAGE = "report.html"
@@ -42,6 +44,19 @@ def is_study_file(path: Path) -> bool:
     return header.startswith(b"model,") and b",fold,accuracy,precision,recall,f1," in header
 
 
+def report_outputs(
+    command: str, folder: Path, names: list[str], store: str, recognise: Callable[[Path], bool]
+) -> Outputs:
+    """A report's files. If the folder has no ledger, as in a clone, the new one also lists the `store` file.
+
+    Otherwise `command` would later take that file for the user's, and refuse to run in the folder again.
+    """
+    adopting = Outputs(command, folder, [store, *names], recognise=lambda f: f.name == store or recognise(f))
+    with suppress(KerasentiError), adopting.writing():
+        pass
+    return Outputs(command, folder, names, recognise=recognise)
+
+
 def write_report(scores: StudyScores, only_if_changed: bool = False) -> None:
     """Write the report into the study's folder, in its language.
 
@@ -54,12 +69,12 @@ def write_report(scores: StudyScores, only_if_changed: bool = False) -> None:
     runs = [[(key, run.seconds) for key, run in runs.items()] for runs in scores.runs]
     state = digest(scores.study, runs, scores.language, scores.captions)
     with messages.language(scores.language):
-        sections, source = sections_of(scores), wording.source(scores)
+        sections, source = sections_of(scores), titles.source(scores)
         names = [PAGE, RESULTS, *file_names(sections)]
         whole = all((folder / name).is_file() for name in names)
         if only_if_changed and whole and state.encode() in (folder / PAGE).read_bytes():
             return
-        outputs = Outputs("study", folder, names, recognise=is_study_file)
+        outputs = report_outputs("study", folder, names, DESCRIPTION, is_study_file)
         with outputs.writing():
             (folder / PAGE).unlink(missing_ok=True)  # The page is written last, and marks a whole report.
             write_table(folder / RESULTS, *scores.table(), for_excel=False)
@@ -84,8 +99,8 @@ def _headline(scores: StudyScores) -> str:
     best, count = scores.estimate(number), sum(1 for runs in scores.runs if runs)
     headline = _(
         "{label}: {score} {mean:.2%} (95% confidence interval {low:.1%} to {high:.1%}).",
-        label=wording.label_title(scores.configurations[number]["label"]),
-        score=wording.score_title(scores),
+        label=titles.label_title(scores.configurations[number]["label"]),
+        score=titles.score_title(scores),
         mean=best.mean,
         low=best.low,
         high=best.high,

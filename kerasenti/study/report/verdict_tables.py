@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from kerasenti.plotting.messages import _, listed, sentences, stored
+from kerasenti.plotting.messages import _, current_language, listed, sentences, stored
 from kerasenti.plotting.text_tables import Table
 from kerasenti.settings.showing import shown
 from kerasenti.study.report.score_tables import percent, with_interval
-from kerasenti.study.report.wording import label_title, score_title, value_title
+from kerasenti.study.report.titles import label_title, score_title, setting_name, value_title
 from kerasenti.study.stats import comparisons
 from kerasenti.study.stats.scores import VARIANT, StudyScores
 from kerasenti.study.stats.significance import Difference
@@ -36,7 +36,7 @@ def comparison_text(verdict: Verdict) -> str:
     factor, first, second = verdict.stated.factor, verdict.decisive.first, verdict.decisive.second
     quoted = _("quoted {score}", score=verdict.stated.quoted)
     pair = f"{value_title(factor, first)} − {quoted if second is None else value_title(factor, second)}"
-    return pair if factor in ("model", VARIANT) else f"{factor}: {pair}"
+    return pair if factor in ("model", VARIANT) else _("{name}: {text}", name=setting_name(factor), text=pair)
 
 
 def verdict_table(verdicts: Sequence[Verdict]) -> Table:
@@ -55,13 +55,15 @@ def verdict_table(verdicts: Sequence[Verdict]) -> Table:
 def comparison_table(scores: StudyScores) -> tuple[Table, str]:
     """On each curve, the best point against each other, and the name of the test.
 
-    Points are named as `results.compare` takes them.
+    In English, points are named as `results.compare` takes them.
     """
     table, test = [[_("Best"), _("Against"), _("Difference"), _("95% CI"), "p", _("Significant")]], ""
     for factor, curve in scores.study["curves"].items():
         prefix = "" if factor == "model" else f"{factor}="
         for name, series in curve.items() if factor != VARIANT else ():
             labels = {n: ", ".join(filter(None, (prefix + shown(value), name))) for value, n in series}
+            if current_language() != "en":
+                labels = {number: label_title(label) for number, label in labels.items()}
             for best, other, difference in comparisons.against_the_best(scores, list(labels)):
                 significant = _("yes") if difference.low > 0 else _("no")
                 table.append(

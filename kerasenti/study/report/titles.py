@@ -3,7 +3,7 @@
 from typing import Any
 
 from kerasenti.plotting.labels import model_title
-from kerasenti.plotting.messages import N_, _, class_name, listed, sentences, stored
+from kerasenti.plotting.messages import N_, _, class_name, current_language, listed, sentences, stored
 from kerasenti.settings.showing import shown
 from kerasenti.study.stats.scores import VARIANT, StudyScores
 
@@ -17,6 +17,7 @@ _FACTORS = {
     "learning_rate": N_("Learning rate"),
     "encoder_learning_rate": N_("Learning rate of the encoder"),
     "batch_size": N_("Batch size"),
+    "epoch": N_("Epoch"),
     "epochs": N_("Epochs"),
     "patience": N_("Early-stopping patience"),
     "validation": N_("Validation share"),
@@ -73,14 +74,22 @@ def value_title(factor: str, value: Any) -> str:
     return _(text) if text in _WORDS else text
 
 
+def setting_name(factor: str) -> str:
+    """In English, a setting's name as it is typed. In another language, its title."""
+    return factor if current_language() == "en" else factor_title(factor)
+
+
 def label_title(label: str) -> str:
     """A configuration's or a series' label, such as "svm, C=1", as a table or a legend shows it."""
     parts = []
     for part in label.split(", "):
-        if part.startswith(f"{VARIANT}="):
-            parts.append(value_title(VARIANT, part.removeprefix(f"{VARIANT}=")))
+        factor, is_setting, value = part.partition("=")
+        if not is_setting:
+            parts.append(model_title(part))
+        elif factor == VARIANT:
+            parts.append(value_title(factor, value))
         else:
-            parts.append(_("searched") if part == "searched" else model_title(part))
+            parts.append(f"{setting_name(factor)}={value_title(factor, value)}")
     return listed(parts)
 
 
