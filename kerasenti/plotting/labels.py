@@ -6,9 +6,10 @@ from rich.cells import cell_len, set_cell_size
 
 # Control characters, lone surrogates and non-characters, which XML, LaTeX or fonts refuse.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-# A line may break after a space or a Chinese character, but not before closing punctuation.
+# A line may break after a space or a Chinese character, but not before closing punctuation,
+# or inside a reference such as "(Table 4)".
 _UNBROKEN = re.compile(
-    r"[（“]?(?:[\u2e80-\u9fff]|[^\s\u2e80-\u9fff\uff00-\uffef]{1,40}|\S)[，。；：、）”]*\s*"
+    r"[（“]?(?:\(\w+ \d+\)|[\u2e80-\u9fff]|[^\s\u2e80-\u9fff\uff00-\uffef]{1,40}|\S)[，。；：、）”]*\s*"
 )
 _ACRONYMS = {
     name.lower(): name

@@ -111,11 +111,21 @@ def add_source(figure: Figure, line: str) -> None:
 
 def save(figure: Figure, stem: Path) -> list[Path]:
     """Write `stem`.png and `stem`.pdf, and return their paths."""
+    _fix_layout(figure)
     paths = [stem.with_name(f"{stem.name}.{suffix}") for suffix in ("png", "pdf")]
-    for path, metadata in zip(
-        paths, ({"Software": "kerasenti"}, {"Creator": "kerasenti", "CreationDate": None}), strict=True
-    ):
+    marks = ({"Software": "kerasenti"}, {"Creator": "kerasenti", "CreationDate": None})
+    for path, metadata in zip(paths, marks, strict=True):
         with explaining("write", path), replacing(path) as scratch:
             figure.savefig(scratch, dpi=DPI, metadata=metadata)
-        figure.set_layout_engine("none")  # The layout is settled, and working it out is half the cost.
     return paths
+
+
+def _fix_layout(figure: Figure) -> None:
+    """Lay the figure out once. While it has a layout engine, each `savefig` draws it twice."""
+    if engine := figure.get_layout_engine():
+        on_screen = figure.get_dpi()
+        figure.set_dpi(DPI)
+        engine.execute(figure)
+        figure.set_dpi(on_screen)
+        with matplotlib.rc_context({"figure.constrained_layout.use": False, "figure.autolayout": False}):
+            figure.set_layout_engine(None)

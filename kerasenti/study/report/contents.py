@@ -37,9 +37,10 @@ def claim_sections(studies: Iterable[StudyScores]) -> Iterator[Section]:
     if judged := [(scores, verdict) for scores in studies for verdict in verdicts.verdicts(scores)]:
         table = verdict_tables.verdict_table([verdict for _scores, verdict in judged])
         note = verdict_tables.verdict_note()
-        yield Section(
-            "verdicts", _("Claims and verdicts"), partial(layouts.claims, judged), table, note, note
-        )
+        tables = [scores.published for scores, _verdict in judged]
+        sources = (_("Published: {label}.", label=stored(each.label)) for each in tables if each.values)
+        caption, draw = sentences(note, *dict.fromkeys(sources)), partial(layouts.claims, judged)
+        yield Section("verdicts", _("Claims and verdicts"), draw, table, caption, note)
 
 
 def _key(scores: StudyScores) -> str:

@@ -85,8 +85,8 @@ def _own_sections(replicated: Replicated) -> Iterator[Section]:
             _("The quick scale shows the method on a small sample: its verdicts say little about the paper.")
         )
     for section in claim_sections(studies.values()):
-        note = sentences(section.note, *notes)
-        yield replace(section, note=note, table_note=note)
+        caption, table_note = (sentences(own, *notes) for own in (section.note, section.table_note))
+        yield replace(section, note=caption, table_note=table_note)
     for title, names in replicated.paper.together.items():
         if set(names) <= studies.keys():
             yield _side_by_side(stored(title), {name: studies[name] for name in names})
