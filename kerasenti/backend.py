@@ -107,7 +107,9 @@ def seeded(seed: int) -> Iterator[None]:
     Keras draws a seed from `random` for every layer that it makes, so loading a network needs this too.
     """
     python_state, numpy_state = random.getstate(), np.random.get_state()
-    keras.utils.set_random_seed(seed)
+    # Not `keras.utils.set_random_seed`, which also makes TensorFlow forget every graph it has optimised.
+    random.seed(seed)
+    np.random.seed(seed)
     try:
         yield
     finally:

@@ -49,8 +49,9 @@ def build(
     """
     name, builder = job.model.name, job.model.builder
     assert builder is not None
-    if builder in networks.builders().values():  # Our tests show that these ignore padding.
+    if is_built_in(job):  # Our tests show that these ignore padding.
         return _call(job, make_base(None), None)
+    keras.utils.set_random_seed(job.settings.seed)  # A user's layer may draw from Keras's global generator.
 
     reason, built = "", None
     if "length" not in inspect.signature(builder).parameters:
@@ -85,6 +86,10 @@ def build(
             )
         return Built(built.network, built.base, length)
     raise errors[0]
+
+
+def is_built_in(job: Job[Any]) -> bool:
+    return job.model.builder in networks.builders().values()
 
 
 class BuilderError(KerasentiError):

@@ -5,16 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from kerasenti.backend import seeded
+from kerasenti.backend import keras, seeded
 from kerasenti.layers import WordEmbedding
 from kerasenti.runtime.word_predictor import WordPredictor
 from kerasenti.settings.families import WordNetworkSettings
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text import Lexicon, Tokenizer, Vocabulary
 from kerasenti.training import builders, neural, words
+from kerasenti.training.fitting.reuse import Design, with_spare_rows
 from kerasenti.training.job import Fit, Job
 from kerasenti.training.keras_network import KerasNetwork
 from kerasenti.training.lengths import fixed_lengths, training_limit
+
+# A stand-in for a larger table would hold much memory, and save a small share of a long run.
+_LARGEST_REUSED_TABLE = 12_000_000
 
 
 @dataclass(frozen=True)
@@ -76,5 +80,21 @@ def fit(job: Job[WordNetworkSettings]) -> Fit:
             data["validation"] = cutting.encode(given.tokenizer.tokenize(job.validation.texts))
         if job.test:
             data["test"] = predictor.encode(given.tokenizer.tokenize(job.test.texts))
-        outcome = neural.fit_network(job, built.network, data, word_vectors=word_vectors)
+        outcome = neural.fit_network(
+            job, built.network, data, word_vectors=word_vectors, design=_design(job, built.base)
+        )
     return Fit(predictor, facts | outcome.facts, outcome.history, outcome.tested)
+
+
+def _design(job: Job[WordNetworkSettings], embedding: WordEmbedding) -> Design | None:
+    """Only our own builders are known to give the same network whenever they get the same settings."""
+    rows, width = embedding.vectors.shape
+    if not builders.is_built_in(job) or rows * width > _LARGEST_REUSED_TABLE:
+        return None
+    shape, trainable = (with_spare_rows(rows), width), job.settings.train_embedding
+
+    def build() -> tuple[keras.Model, Any]:
+        spacious = WordEmbedding.from_vectors(np.zeros(shape, np.float32), trainable=trainable)
+        return builders.build(job, lambda length: spacious, []).network, spacious.vectors
+
+    return Design((job.model.builder, repr(job.builder_keywords), len(job.classes), shape, trainable), build)

@@ -10,6 +10,7 @@ from kerasenti import KerasentiError
 from kerasenti.backend import keras
 from kerasenti.networks import classify, word_inputs
 from kerasenti.training import trainer
+from kerasenti.training.fitting import classification
 from kerasenti.training.lengths import training_limit
 from kerasenti.training.text_encoder import TextEncoder
 
@@ -143,3 +144,15 @@ def test_texts_become_arrays_for_ones_own_fit():
     assert model.fit(x, y, epochs=5, verbose=0).history["accuracy"][-1] > 0.9
     with pytest.raises(KerasentiError, match="Unknown setting 'epochs'"):
         TextEncoder(epochs=3)
+
+
+def test_a_compiled_network_is_reused_with_the_results_of_a_new_one(monkeypatch):
+    settings = {**SMALL, "epochs": 2, "units": 4, "adversarial": 1.0, "precision": "float32"}
+    fit("bigru-attention", TEXTS[5:], LABELS[5:], **settings, vocab_size=20, seed=3, learning_rate=0.1)
+    with monkeypatch.context() as patch:
+        patch.setattr(classification, "compile_trainer", None)
+        reused = fit("bigru-attention", **settings, vocab_size=30)
+    # A callback rules out a stand-in.
+    new = fit("bigru-attention", **settings, vocab_size=30, callbacks=[keras.callbacks.Callback()])
+    assert reused.history == new.history
+    np.testing.assert_equal(*(each.predictor.network.model.get_weights() for each in (reused, new)))

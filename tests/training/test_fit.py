@@ -169,7 +169,7 @@ def test_averaging_keeps_the_weighted_mean_of_the_last_epoch_and_does_not_change
 
     train(network(), callbacks=[Record()], average_weights=False)
     train(averaged := network())
-    expected = np.average(steps[-8:], axis=0, weights=range(1, 9))
+    expected = np.average(steps[-5::4], axis=0, weights=[1, 2])
     assert_close([averaged.get_layer("probabilities").get_weights()[0]], [expected])
 
 

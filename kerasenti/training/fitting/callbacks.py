@@ -15,6 +15,7 @@ from kerasenti.support.metrics import log_loss
 History = list[dict[str, float]]
 
 _SNAPSHOTS = 24
+_CLOSEST_SNAPSHOTS = 4  # Steps. Closer ones cost time, and hardly differ.
 # A small corpus has short epochs, and its validation loss may rise before learning has begun.
 _STEPS_BEFORE_STOPPING = 200
 
@@ -55,7 +56,7 @@ class WeightAveraging(StatefulCallback):
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         steps_left = self.params["steps"] - 1 - batch
-        if steps_left % math.ceil(self.params["steps"] / _SNAPSHOTS):
+        if steps_left % max(_CLOSEST_SNAPSHOTS, math.ceil(self.params["steps"] / _SNAPSHOTS)):
             return
         variables = self.model.trainable_variables
         self._snapshots += 1

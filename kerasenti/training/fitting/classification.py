@@ -1,7 +1,8 @@
 """Trains a classifier: compile it, choose its callbacks, and call `fit`."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from kerasenti.training.fitting.callbacks import History, KeepBestEpoch, TestCur
 from kerasenti.training.fitting.compiling import Encoder, compile_trainer, refuse_void
 from kerasenti.training.fitting.feeding import Batch, Batches
 from kerasenti.training.fitting.hardware import hardware_facts
+from kerasenti.training.fitting.reuse import Compiled, Design, borrowed
 from kerasenti.training.fitting.run import run_fit
 from kerasenti.training.fitting.trainer import Trainer
 from kerasenti.training.fitting.users_callbacks import make_callbacks
@@ -33,13 +35,18 @@ class Examples:
     targets: np.ndarray
     weights: np.ndarray
 
-    def batch(self, network: keras.Model, rows: np.ndarray, rng: Any = None) -> Batch:
-        arrays = self.data.pad(rows, fixed_shapes=not ON_TENSORFLOW)
-        return (
-            tuple(np.asarray(array, spec.dtype) for array, spec in zip(arrays, network.inputs, strict=False)),
-            pad_like(self.targets[rows].astype(np.int32), arrays[0]),
-            pad_like(self.weights[rows].astype(np.float32), arrays[0]),
-        )
+    def batches(self, network: keras.Model, size: int, max_tokens: int, seed: int | None = None) -> Batches:
+        dtypes = [spec.dtype for spec in network.inputs]
+
+        def make(rows: np.ndarray, rng: Any) -> Batch:
+            arrays = self.data.pad(rows, fixed_shapes=not ON_TENSORFLOW)
+            return (
+                tuple(map(np.asarray, arrays, dtypes)),
+                pad_like(self.targets[rows].astype(np.int32), arrays[0]),
+                pad_like(self.weights[rows].astype(np.float32), arrays[0]),
+            )
+
+        return Batches(self.data.padded_lengths, make, size, max_tokens, seed)
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,7 @@ def fit_classifier(
     encoder: Encoder | None = None,
     max_tokens: int = MAX_TOKENS,
     resume: Path | None = None,
+    design: Design | None = None,
 ) -> Outcome:
     """Train `network` in place.
 
@@ -83,43 +91,71 @@ def fit_classifier(
         encoder: Variables with a learning rate of their own.
         max_tokens: The most tokens in a batch.
         resume: A file from which an interrupted run carries on.
+        design: Lets a network of the same design that is already compiled do the training.
     """
     facts: dict[str, Any] = hardware_facts(settings.precision)
-    fast, scoring_tokens = accelerated(network, facts["precision"]), min(max_tokens, BATCH_TOKENS)
-    if settings.adversarial:
-        trainer = AdversarialTrainer(fast, network, settings.batch_size, settings.adversarial, word_vectors)
-    else:
-        trainer = Trainer(fast, network, settings.batch_size)
-    callbacks = compile_trainer(trainer, network, settings, chosen, encoder)
-
     users_callbacks = make_callbacks(settings.callbacks, run_name, "validation" in parts)
     stoppers = [each for each in users_callbacks if isinstance(each, keras.callbacks.EarlyStopping)]
     if stoppers:
         refuse_void(["patience"], chosen, "the EarlyStopping callback decides when to stop")
-    if settings.average_weights:
-        callbacks.append(WeightAveraging())
-    validation = curve = None
-    if held := parts.get("validation"):
-        validation = Batches(
-            held.data.padded_lengths, partial(held.batch, fast), _SCORING_ROWS, scoring_tokens
-        )
-        callbacks.append(KeepBestEpoch(None if stoppers else settings.patience))
-    if test := parts.get("test"):
-        curve = TestCurve(partial(probabilities, Forward(fast), test.data, scoring_tokens), test.targets)
-        callbacks.append(curve)
 
-    train = parts["train"]
-    history = run_fit(
-        trainer,
-        Batches(train.data.padded_lengths, partial(train.batch, fast), settings.batch_size, max_tokens, seed),
-        settings.epochs,
-        validation=validation,
-        callbacks=callbacks,
-        users_callbacks=users_callbacks,
-        more_scores=lambda: curve.scores if curve else {},
-        resume=resume,
-    )
+    def compile_network(plain: keras.Model, table: Any) -> Compiled:
+        fast = accelerated(plain, facts["precision"])
+        if settings.adversarial:
+            trainer = AdversarialTrainer(fast, plain, settings.batch_size, settings.adversarial, table)
+        else:
+            trainer = Trainer(fast, plain, settings.batch_size)
+        return Compiled(
+            plain, trainer, Forward(fast), compile_trainer(trainer, plain, settings, chosen, encoder)
+        )
+
+    source: AbstractContextManager[Compiled]
+    if design and (key := _reuse_key(settings)):
+        source = borrowed(
+            (design.key, key), lambda: compile_network(*design.build()), network, settings.learning_rate
+        )
+    else:
+        source = nullcontext(compile_network(network, word_vectors))
+
+    with source as compiled:
+        callbacks, scoring_tokens = list(compiled.callbacks), min(max_tokens, BATCH_TOKENS)
+        if settings.average_weights:
+            callbacks.append(WeightAveraging())
+        validation = curve = None
+        if held := parts.get("validation"):
+            validation = held.batches(network, _SCORING_ROWS, scoring_tokens)
+            callbacks.append(KeepBestEpoch(None if stoppers else settings.patience))
+        if test := parts.get("test"):
+            curve = TestCurve(
+                partial(probabilities, compiled.forward, test.data, scoring_tokens), test.targets
+            )
+            callbacks.append(curve)
+        history = run_fit(
+            compiled.trainer,
+            parts["train"].batches(network, settings.batch_size, max_tokens, seed),
+            settings.epochs,
+            validation=validation,
+            callbacks=callbacks,
+            users_callbacks=users_callbacks,
+            more_scores=lambda: curve.scores if curve else {},
+            resume=resume,
+        )
+        tested = curve.probabilities() if curve else None
     for stopper in stoppers:
         if stopper.restore_best_weights and stopper.best_weights is not None:
             facts["epochs"] = stopper.best_epoch + 1
-    return Outcome(history, facts, curve.probabilities() if curve else None)
+    return Outcome(history, facts, tested)
+
+
+def _reuse_key(settings: FitSettings) -> tuple[Any, ...] | None:
+    """The settings that compiling depends on, or None if these settings rule out a stand-in.
+
+    A user's callback must see the real network. Adam starts from zeros, and treats each number on its own.
+    """
+    is_named = isinstance(settings.loss, str) and isinstance(settings.schedule, str)
+    if settings.callbacks or settings.optimizer not in ("adam", "adamw") or not is_named:
+        return None
+    not_compiled = ("epochs", "learning_rate", "validation", "patience", "average_weights", "callbacks")
+    return tuple(
+        getattr(settings, each.name) for each in fields(FitSettings) if each.name not in not_compiled
+    )
