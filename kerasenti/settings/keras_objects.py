@@ -55,7 +55,11 @@ class Blueprint:
             used_on = getattr(self.state, "model", None)
             return copy.deepcopy(self.state, {id(used_on): None})
         if hasattr(self.kind, "apply_gradients"):
-            return self.kind(**copy.deepcopy(self.state))
+            arguments = copy.deepcopy(self.state)
+            not_decayed = arguments.pop("not_decayed")
+            optimizer = self.kind.from_config(arguments)
+            optimizer.exclude_from_weight_decay(var_names=not_decayed)
+            return optimizer
         loss = object.__new__(self.kind)
         vars(loss).update(self.state)
         return loss
@@ -74,11 +78,18 @@ def _optimizer_arguments(optimizer: Any) -> dict[str, Any]:
     except NotImplementedError as error:
         raise ValueError("its schedule has no get_config") from error
     del arguments["name"]
+    arguments["not_decayed"] = not_decayed(optimizer)
     if schedules:
         arguments["learning_rate"] = schedules[0]
-    else:  # Keras holds the rate in float32, where 0.1 is 0.10000000149.
+    elif "learning_rate" in arguments:  # Keras holds the rate in float32, where 0.1 is 0.10000000149.
         arguments["learning_rate"] = float(f"{arguments['learning_rate']:.7g}")
     return arguments
+
+
+def not_decayed(optimizer: Any) -> list[str]:
+    """The `var_names` that `exclude_from_weight_decay` was given, which Keras leaves out of the config."""
+    names = getattr(optimizer, "_exclude_from_weight_decay_pattern", None)
+    return sorted(names.pattern.split("|")) if names else []
 
 
 def is_a(value: Any, keras_class: str) -> bool:

@@ -64,7 +64,8 @@ def fit(job: Job[BertNetworkSettings]) -> Fit:
             return keras.Model([token_ids, mask], outputs, name="whole")
 
     facts |= outcome.facts
-    return Fit(BertPredictor(pieces, KerasNetwork(whole), facts), facts, outcome.history, outcome.tested)
+    predictor = BertPredictor(pieces, KerasNetwork(whole, fixed_length=built.fixed_length), facts)
+    return Fit(predictor, facts, outcome.history, outcome.tested)
 
 
 def _limits(job: Job[BertNetworkSettings], pretrained: Pretrained) -> tuple[int, list[int]]:

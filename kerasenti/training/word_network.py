@@ -69,7 +69,7 @@ def fit(job: Job[WordNetworkSettings]) -> Fit:
             facts["fixed_length"] = limit
         predictor = WordPredictor.of(
             (given.tokenizer, given.lexicon, given.vocabulary),
-            KerasNetwork(neural.uncompiled(built.network)),
+            KerasNetwork(neural.uncompiled(built.network), fixed_length=built.fixed_length),
             settings.max_length,
             facts,
         )

@@ -156,3 +156,18 @@ def test_a_compiled_network_is_reused_with_the_results_of_a_new_one(monkeypatch)
     new = fit("bigru-attention", **settings, vocab_size=30, callbacks=[keras.callbacks.Callback()])
     assert reused.history == new.history
     np.testing.assert_equal(*(each.predictor.network.model.get_weights() for each in (reused, new)))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"optimizer": keras.optimizers.SGD(0.1), "learning_rate": 0.5}, "learning_rate has no effect"),
+        ({"schedule": keras.optimizers.schedules.CosineDecay(0.1, 9), "warmup": 0.1}, "warmup has no effect"),
+        ({"optimizer": "adamm"}, "Did you mean 'adam'"),
+        ({"loss": "focall"}, "Did you mean 'focal'"),
+        ({"callbacks": [print]}, "callbacks must be"),
+    ],
+)
+def test_a_wrong_or_void_setting_is_refused_before_training(settings, message):
+    with pytest.raises(KerasentiError, match=message):
+        trainer.make_job("cnn", settings, (TEXTS, LABELS))

@@ -89,9 +89,15 @@ def _optimizer(
         else float(settings.learning_rate)
     )
     optimizer = make_optimizer(settings.optimizer, rate, settings.weight_decay)
-    if isinstance(settings.optimizer, Blueprint) and callable(settings.optimizer.state["learning_rate"]):
+    if isinstance(settings.optimizer, Blueprint) and callable(settings.optimizer.state.get("learning_rate")):
         refuse_void(["schedule", "warmup"], chosen, "the optimizer has a schedule of its own")
         rate = settings.optimizer.state["learning_rate"]
+    rate_changers = (keras.callbacks.ReduceLROnPlateau, keras.callbacks.LearningRateScheduler)
+    if callable(rate) and any(isinstance(callback.state, rate_changers) for callback in settings.callbacks):
+        raise KerasentiError(
+            "A callback cannot change the learning rate that a Keras schedule gives. Leave one of them out, "
+            "or set schedule to linear or cosine."
+        )
     if encoder:
         if isinstance(settings.optimizer, Blueprint) or callable(rate):
             # Whoever gives AdamW(2e-5) means that rate for the encoder, so it is only ever lowered.

@@ -1,10 +1,11 @@
 """The setting `optimizer`: a faster Adam, and a rate of its own for some variables."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from kerasenti.backend import ON_TENSORFLOW, Tensor, keras, ops
-from kerasenti.settings.keras_objects import Blueprint
+from kerasenti.settings.keras_objects import Blueprint, not_decayed
 
 _ADAMW_DECAY = 0.004  # Keras's default.
 _NOT_DECAYED = ["bias", "gamma", "beta"]
@@ -80,15 +81,14 @@ def use_dense_gradients(optimizer: Any) -> None:
 
 def scale_rate(optimizer: Any, variables: Sequence[Any], factor: float) -> None:
     """Make any optimizer, not yet built, train `variables` at `factor` times its learning rate."""
-    scaled = {id(variable.value if ON_TENSORFLOW else variable) for variable in variables}
-    update_step, decay = optimizer.update_step, optimizer.weight_decay
-    if decay:  # Keras would decay them at the full rate.
-        optimizer.exclude_from_weight_decay(var_list=variables, var_names=_NOT_DECAYED)
+    scaled = {id(variable.value if ON_TENSORFLOW else variable): variable.name for variable in variables}
+    update_step, decay, exempt = optimizer.update_step, optimizer.weight_decay, not_decayed(optimizer)
+    optimizer.exclude_from_weight_decay(variables, exempt)  # Keras would decay them at the full rate.
 
     def scaled_update_step(gradient: Tensor, variable: Any, learning_rate: Tensor) -> None:
         if id(variable) in scaled:
             learning_rate = ops.multiply(learning_rate, factor)
-            if decay and len(variable.shape) > 1:
+            if decay and not any(re.search(pattern, scaled[id(variable)]) for pattern in exempt):
                 optimizer.assign_sub(variable, variable * (decay * learning_rate))
         update_step(gradient, variable, learning_rate)
 
