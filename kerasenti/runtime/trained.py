@@ -19,7 +19,7 @@ _SEEN = "seen.npy"
 _TEXTS_AT_ONCE = 16_384
 
 
-def _predictor_class(family: str) -> type[Predictor]:
+def predictor_class(family: str) -> type[Predictor]:
     """Each is imported when it is needed, so that a command starts quickly."""
     match family:
         case "words":
@@ -42,6 +42,10 @@ def _predictor_class(family: str) -> type[Predictor]:
             from kerasenti.runtime.blend_predictor import BlendPredictor
 
             return BlendPredictor
+        case "stack":
+            from kerasenti.runtime.stack_predictor import StackPredictor
+
+            return StackPredictor
     raise KerasentiError(f"This kerasenti does not know the model family {family!r}. Upgrade.")
 
 
@@ -142,7 +146,7 @@ def open_checkpoint(
     common = (
         str(saved["model"]).rpartition(":")[2],  # Only ever a name. With a file in front, it would be run.
         saved["family"],
-        _predictor_class(saved["family"]).load(stored),
+        predictor_class(saved["family"]).load(stored),
         saved["settings"],
         saved.get("given", []),
         saved["facts"],

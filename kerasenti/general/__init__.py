@@ -1,0 +1,1 @@
+"""The shipped checkpoint, and the code that rebuilds it: `python -m kerasenti.general`."""

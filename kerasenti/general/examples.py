@@ -1,0 +1,78 @@
+"""Gathers the rows that `general` learns from, and keeps out every text that it is scored on."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kerasenti.datasets import Corpus, load_corpus
+from kerasenti.general import written
+from kerasenti.text import is_empty
+from kerasenti.text.repeats import repeat_key
+
+# Scored, and never learned from.
+RESERVED = ("eprstmt",)
+WRITTEN = "model-written"
+
+
+class Example(NamedTuple):
+    """A training row.
+
+    Attributes:
+        draws: How often it is drawn in an epoch, on average.
+        may_be_neutral: Whether its corpus has no neutral class, so that a neutral text got a polar label.
+    """
+
+    text: str
+    label: str
+    source: str
+    draws: float
+    may_be_neutral: bool = False
+
+
+def read_recipe() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("recipe.toml").read_text(encoding="utf-8"))
+
+
+def gather(recipe: Mapping[str, Any], left_out: Collection[str] = ()) -> list[Example]:
+    """The recipe's rows, without any repeat of a test text, of the suite or of a left-out corpus."""
+    corpora = {name: load_corpus(name) for name in (*recipe["corpora"], *RESERVED, *left_out)}
+    barred = [sentence.text for part in ("held_out", "tuning") for sentence in written.behaviour_suite(part)]
+    from_corpora: list[Example] = []
+    for name, corpus in corpora.items():
+        if name in left_out or name in RESERVED:
+            barred += corpus.texts
+            continue
+        if corpus.split:
+            barred += corpus.part("test").texts
+        from_corpora += _corpus_examples(name, corpus, recipe["corpora"][name])
+    barred_keys = set(map(repeat_key, barred))
+    examples = [*_without_repeats(from_corpora), *_written_examples(recipe)]
+    return [each for each in examples if not is_empty(each.text) and repeat_key(each.text) not in barred_keys]
+
+
+def _corpus_examples(name: str, corpus: Corpus, entry: Mapping[str, Any]) -> Iterator[Example]:
+    classes = entry.get("labels") or {label: label for label in written.CLASSES}
+    wanted, is_polar = re.compile(entry.get("only", "")), "neutral" not in corpus.labels
+    parts = corpus.split or ["train"] * len(corpus)
+    for text, label, part in zip(corpus.texts, corpus.labels, parts, strict=True):
+        if part != "test" and label in classes and wanted.search(text):
+            yield Example(text, classes[label], name, entry["draws"], is_polar)
+
+
+def _without_repeats(examples: Iterable[Example]) -> list[Example]:
+    """The first of each repeated text, or none if its labels disagree."""
+    groups = defaultdict(list)
+    for example in examples:
+        groups[repeat_key(example.text)].append(example)
+    return [group[0] for group in groups.values() if len({each.label for each in group}) == 1]
+
+
+def _written_examples(recipe: Mapping[str, Any]) -> Iterator[Example]:
+    """These keep their repeats: `repeat_key` ignores emoji, which here decide the class."""
+    for sentence in written.filled_patterns(recipe["seed"]):
+        yield Example(sentence.text, sentence.label, WRITTEN, recipe["written"]["pattern_draws"])
+    for sentence in written.written_reviews():
+        yield Example(sentence.text, sentence.label, WRITTEN, recipe["written"]["review_draws"])
