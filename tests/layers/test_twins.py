@@ -17,7 +17,7 @@ from kerasenti.layers import (
 )
 from kerasenti.layers.fast import accelerated
 from kerasenti.layers.fast.pooling import FastKMaxPooling
-from kerasenti.networks import build_slcabg, recur, word_inputs
+from kerasenti.networks import build_slcabg, drop_features, recur, word_inputs
 
 pytestmark = pytest.mark.filterwarnings(
     r"ignore:Layer '\w*' \(of type (GRU|LSTM|SimpleRNN|Bidirectional|Own)"
@@ -107,10 +107,34 @@ def test_recurrent_layers(kind, sequences, distinct_words):
     assert_alike(plain, ["FastRecurrent"])
 
 
+@needs_fast_loop
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("gru", {"go_backwards": True}), ("bilstm", {"activation": "sigmoid", "return_sequences": True})],
+)
+def test_recurrent_options(kind, options):
+    assert_alike(model_of(lambda x, mask: recur(x, mask, kind, 3, **options)), ["FastRecurrent"])
+
+
+def test_feature_dropout_drops_the_same_features():
+    plain = model_of(lambda x, mask: drop_features(x, 0.5) * ops.cast(mask, "float32")[..., None])
+    fast, inputs = accelerated(plain), [np.full((3, 5), 2, "int32"), np.ones((3, 5), bool)]
+    (state,) = plain.get_layer("feature_dropout").variables
+    start = state.numpy()
+    expected = np.asarray(plain(inputs, training=True))
+    state.assign(start)
+    assert twins_in(fast) == ["FastFeatureDropout"]
+    assert 0 < (expected == 0).mean() < 1
+    np.testing.assert_allclose(fast(inputs, training=True), expected, atol=1e-6)
+    np.testing.assert_allclose(fast(inputs), plain(inputs))
+
+
 @pytest.mark.parametrize(
     "body",
     [
         lambda x, mask: keras.layers.GRU(3, return_sequences=True)(x, mask=mask),  # Repeats the last output.
+        lambda x, mask: keras.layers.GRU(3, activation="relu")(x, mask=mask),
+        lambda x, mask: recur(x, mask, "gru", 3, go_backwards=True, return_sequences=True),
         lambda x, mask: keras.layers.GRU(3, reset_after=False)(x, mask=mask),
         lambda x, mask: keras.layers.GRU(3, activity_regularizer="l2")(x, mask=mask),
         lambda x, mask: keras.layers.GRU(3)(x, mask=mask, initial_state=x[:, 0, :3]),
@@ -158,7 +182,7 @@ def test_fitting_the_fast_model_trains_the_plain_one_which_still_saves(tmp_path)
     plain = build_slcabg(WordEmbedding.from_vectors(rng.normal(size=(6, 4))), filters=2, units=2, k=2)
     inputs = [rng.integers(1, 6, (4, 5)).astype("int32"), np.ones((4, 5), bool)]
     before, fast = np.asarray(plain(inputs)), accelerated(plain)
-    assert len(twins_in(fast)) == (4 if ON_TENSORFLOW and not ON_GPU else 3)
+    assert len(twins_in(fast)) == (5 if ON_TENSORFLOW and not ON_GPU else 4)
     assert set(map(id, fast.variables)) == set(map(id, plain.variables))
     fast.compile(keras.optimizers.SGD(1.0), "binary_crossentropy")
     fast.fit(inputs, np.ones(4), verbose=0)

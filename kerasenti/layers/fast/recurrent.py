@@ -7,36 +7,18 @@ from typing import Any
 
 from kerasenti.backend import ON_GPU, ON_TENSORFLOW, Tensor, keras, ops
 from kerasenti.layers import stored
-from kerasenti.layers.fast.scan import Tensors, traced_scan
+from kerasenti.layers.convolution import zero_padding
 from kerasenti.layers.fast.twin import TwinOnWords
 
-# In each step below, `own` has each gate's share of the input, and `recurrent` its share of the last state.
-
-
-def _rnn_step(activation: Any, gate: Any, own: Tensors, recurrent: Tensors, states: Tensors) -> Tensors:
-    return [activation(own[0] + recurrent[0])]
-
-
-def _gru_step(activation: Any, gate: Any, own: Tensors, recurrent: Tensors, states: Tensors) -> Tensors:
-    update, reset = (gate(own[n] + recurrent[n]) for n in (0, 1))
-    candidate = activation(own[2] + reset * recurrent[2])
-    return [candidate + update * (states[0] - candidate)]
-
-
-def _lstm_step(activation: Any, gate: Any, own: Tensors, recurrent: Tensors, states: Tensors) -> Tensors:
-    input_gate, forget_gate, output_gate = (gate(own[n] + recurrent[n]) for n in (0, 1, 3))
-    memory = forget_gate * states[1] + input_gate * activation(own[2] + recurrent[2])
-    return [output_gate * activation(memory), memory]
-
-
-_STEPS = {
-    keras.layers.SimpleRNN: _rnn_step,
-    keras.layers.GRU: _gru_step,
-    keras.layers.LSTM: _lstm_step,
-    stored.SimpleRNN: _rnn_step,
-    stored.GRU: _gru_step,
-    stored.LSTM: _lstm_step,
+_GATES = {
+    keras.layers.SimpleRNN: 1,
+    keras.layers.GRU: 3,
+    keras.layers.LSTM: 4,
+    stored.SimpleRNN: 1,
+    stored.GRU: 3,
+    stored.LSTM: 4,
 }
+_TANH, _SIGMOID = keras.activations.tanh, keras.activations.sigmoid
 
 
 def _directions(layer: Any) -> list[Any]:
@@ -45,70 +27,79 @@ def _directions(layer: Any) -> list[Any]:
     return [layer]
 
 
+def _design(layer: Any) -> tuple[Any, ...]:
+    return type(layer), layer.units, layer.activation
+
+
 class FastRecurrent(TwinOnWords):
     """The twin of `SimpleRNN`, `GRU` or `LSTM`, alone or in `Bidirectional`.
 
-    As for cuDNN, the mask must be false only at the end of a row.
+    As for cuDNN, the mask must be false only at the end of a row. A backward layer gets each review's words
+    in reverse, with the padding still at the end, so the loop needs no mask.
     """
 
     @staticmethod
     def supports(layer: Any) -> bool:
         """Whether `layer` has only the options that the twin computes. On a GPU, cuDNN is faster."""
+        layers = _directions(layer)
         return (ON_TENSORFLOW and not ON_GPU) and all(
-            type(each) in _STEPS
+            type(each) in _GATES
+            and _design(each) == _design(layers[0])
+            and each.activation in (_TANH, _SIGMOID)
+            and getattr(each, "recurrent_activation", _SIGMOID) is _SIGMOID
             and each.use_bias
             and getattr(each, "reset_after", True)
             and each.zero_output_for_mask == each.return_sequences
+            and not (layers[0].go_backwards and each.return_sequences)
             and not (each.return_state or each.stateful or each.dropout or each.recurrent_dropout)
             and each.activity_regularizer is None
-            for each in _directions(layer)
+            for each in layers
         )
 
     def call(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        # From here on, time runs along axis 0.
-        live = ops.expand_dims(ops.cast(ops.transpose(mask), "float32"), -1)
-        if self.embedding is None:
-            vectors, index = ops.transpose(inputs, (1, 0, 2)), None
-        else:
-            vectors, index = self.distinct_vectors(ops.transpose(inputs))
-        outputs = [self._run(layer, vectors, index, live) for layer in _directions(self.plain)]
-        if len(outputs) == 2 and self.plain.return_sequences:
-            outputs[1] = ops.flip(outputs[1], 0)
-        joined = ops.concatenate(outputs, axis=-1)
-        return ops.transpose(joined, (1, 0, 2)) if self.plain.return_sequences else joined
+        layers, (batch, steps) = _directions(self.plain), ops.shape(mask)
+        count, units = len(layers), layers[0].units
+        lengths = ops.sum(ops.cast(mask, "int32"), axis=1, keepdims=True)
+        forwards = ops.broadcast_to(ops.arange(steps, dtype="int32"), (batch, steps))
+        backwards = ops.where(mask, lengths - 1 - forwards, forwards)
+        # The word that each direction reads at each step, which is also the step at which it reads each word.
+        order = ops.stack([backwards if layer.go_backwards else forwards for layer in layers], axis=-1)
 
-    def _run(self, layer: Any, vectors: Tensor, index: Tensor, live: Tensor) -> Tensor:
-        """One direction. `vectors` is the sequence or, with `index`, a table of distinct words."""
-        cell, (steps, batch, _) = layer.cell, ops.shape(live)
+        states = self._states(self._input_products(inputs, order))  # (steps, directions, reviews, units)
+        wanted = order if self.plain.return_sequences else ops.maximum(lengths - 1, 0)[:, :, None]
+        reviews = ops.arange(batch, dtype="int32")[:, None, None]
+        rows = (wanted * count + ops.arange(count, dtype="int32")) * batch + reviews
+        outputs = ops.take(ops.reshape(states, (-1, units)), rows, axis=0)
+        outputs = ops.reshape(outputs, (batch, -1, count * units))
+        if self.plain.return_sequences:
+            return zero_padding(outputs, mask)
+        return ops.squeeze(zero_padding(outputs, lengths > 0), 1)
 
-        def by_gate(weight: Tensor) -> list[Tensor]:
-            return ops.split(weight, weight.shape[1] // layer.units, axis=1)
+    def _input_products(self, inputs: Tensor, order: Tensor) -> Tensor:
+        """Each gate's share of the input, as `(steps, gates, directions, reviews, units)`."""
+        cells = [layer.cell for layer in _directions(self.plain)]
+        count, gates, units = len(cells), _GATES[type(_directions(self.plain)[0])], cells[0].units
+        table, index = self.vectors(inputs)
+        products = self.product(table, ops.concatenate([cell.kernel for cell in cells], axis=1))
+        if len(cells[0].bias.shape) == 2:  # A GRU has a bias on each side of its reset gate.
+            products += ops.concatenate([cell.bias[0] for cell in cells])
+        batch, steps = ops.shape(index)
+        read = ops.take(index, order + ops.arange(batch, dtype="int32")[:, None, None] * steps)
+        read = ops.transpose(read * count + ops.arange(count, dtype="int32"), (1, 2, 0))
+        rows = read[:, None] * gates + ops.arange(gates, dtype="int32")[:, None, None]
+        return ops.take(ops.reshape(products, (-1, units)), rows, axis=0)
 
-        if layer.go_backwards:
-            live = ops.flip(live, 0)
-            if index is None:
-                vectors = ops.flip(vectors, 0)
-            else:
-                index = ops.flip(index, 0)
-        rows = ops.reshape(vectors, (-1, vectors.shape[-1]))
-        inputs = [self.product(rows, kernel) for kernel in by_gate(cell.kernel)]
-        biases = ops.reshape(cell.bias, (-1, cell.bias.shape[-1]))
-        if biases.shape[0] == 2:  # A GRU has a bias on each side of its reset gate.
-            inputs = [each + bias for each, bias in zip(inputs, by_gate(biases[:1]), strict=True)]
-        if index is None:
-            inputs = [ops.reshape(each, (steps, batch, layer.units)) for each in inputs]
-        else:
-            inputs = [ops.take(each, index, axis=0) for each in inputs]
+    def _states(self, products: Tensor) -> Tensor:
+        from kerasenti.layers.fast import cells, scan  # They import TensorFlow, which JAX's users may lack.
 
-        state_count = len(keras.tree.flatten(cell.state_size))
-        activations = cell.activation, getattr(cell, "recurrent_activation", None)
-        scan = traced_scan(
-            _STEPS[type(layer)], state_count, self.precision, layer.units, len(inputs), *activations
-        )
-        outputs = scan(live, inputs, by_gate(cell.recurrent_kernel), by_gate(biases[-1:]))
-        if layer.return_sequences:
-            return outputs
-        if layer.go_backwards:
-            return outputs[-1]
-        is_last = live - ops.pad(live[1:], [[0, 1], [0, 0], [0, 0]])
-        return ops.sum(outputs * is_last, axis=0)
+        layers = _directions(self.plain)
+        gates, units = _GATES[type(layers[0])], layers[0].units
+
+        def by_gate(weights: list[Tensor]) -> Tensor:  # (gates, directions, rows, units)
+            split = ops.reshape(ops.concatenate(weights), (len(layers), -1, gates, units))
+            return ops.transpose(split, (2, 0, 1, 3))
+
+        kind = next(each for each in (cells.Cell, cells.GruCell, cells.LstmCell) if each.gates == gates)
+        loop = scan.traced_scan(kind(layers[0].activation.__name__), self.precision, len(layers), units)
+        biases = [ops.reshape(layer.cell.bias, (-1, gates * units))[-1] for layer in layers]
+        return loop(products, by_gate([layer.cell.recurrent_kernel for layer in layers]), by_gate(biases))

@@ -1,96 +1,79 @@
-"""A recurrent loop for TensorFlow, with a gradient of its own.
+"""A recurrent loop for TensorFlow, with backpropagation through time written out.
 
-Keras's loop sums the recurrent kernel's gradient one step at a time. Here it is one product after the loop.
+On a CPU, a step's operations are so small that starting them takes much of the time. So both directions
+share one loop, and all the gates share one matrix product. TensorFlow's own gradient of a loop would also
+work out every shape again at each step.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+import tensorflow as tf
+
 from kerasenti.backend import Tensor
-
-Tensors = Sequence[Tensor]
-Gates = Callable[[Tensors, Tensors, Tensors], Tensors]
+from kerasenti.layers.fast.cells import Cell, Tensors
 
 
-def _scan(
-    gates: Gates, count: int, precision: str, live: Tensor, inputs: Tensors, kernels: Tensors, biases: Tensors
-) -> Tensor:
-    """The first of `count` states at each step. Time runs along axis 0, and `live` is 0 at padding.
+def _scan(cell: Cell, precision: str, inputs: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
+    steps, (_, directions, units, _) = tf.shape(inputs)[0], kernel.shape
+    zeros = tf.zeros((directions, tf.shape(inputs)[3], units))
 
-    Each gate has tensors of its own, since splitting and joining them would cost more than the products.
-    """
-    import tensorflow as tf
+    def product(left: Tensor, right: Tensor, **options: bool) -> Tensor:
+        left, right = tf.cast(left, precision), tf.cast(right, precision)
+        return tf.cast(tf.matmul(left, right, **options), tf.float32)
 
-    steps, units = tf.shape(live)[0], kernels[0].shape[0]
-    zeros = tf.zeros((tf.shape(live)[1], units))
-
-    def advance(step: Tensor, own: Tensors, recurrent: Tensors, states: Tensors) -> list[Tensor]:
-        return [state * live[step] for state in gates(own, recurrent, states)]
-
-    def stacked(track: Any) -> Tensor:
-        return tf.ensure_shape(track.stack(), (None, None, units))
+    def track(shape: Any) -> Any:
+        return tf.TensorArray(tf.float32, steps, element_shape=shape)
 
     @tf.custom_gradient
-    def run(inputs: Tensors, kernels: Tensors, biases: Tensors) -> Any:
-        def operands(step: Tensor, state: Tensor) -> list[list[Tensor]]:
-            recurrent = [state @ kernel + bias for kernel, bias in zip(kernels, biases, strict=True)]
-            return [[each[step] for each in inputs], recurrent]
+    def run(inputs: Tensor, kernel: Tensor, bias: Tensor) -> Any:
+        weights = tf.cast(kernel, precision)
 
         def forward(step: Tensor, states: Tensors, tracks: list[Any]) -> Any:
-            own, recurrent = operands(step, states[0])
-            states = advance(step, own, recurrent, states)
-            return step + 1, states, [t.write(step + 1, s) for t, s in zip(tracks, states, strict=True)]
+            new, saved = cell.forward(inputs[step], product(states[0], weights) + bias, states)
+            values = new[0], states[0], *saved
+            return step + 1, new, [each.write(step, x) for each, x in zip(tracks, values, strict=True)]
 
-        tracks = [tf.TensorArray(tf.float32, steps + 1).write(0, zeros) for _ in range(count)]
-        start = 0, [zeros] * count, tracks
-        history = list(map(stacked, tf.while_loop(lambda step, *_: step < steps, forward, start)[2]))
+        start = 0, [zeros] * cell.states, [track(zeros.shape) for _ in range(2 + cell.saved)]
+        outputs, old_outputs, *saved = tf.while_loop(lambda step, *_: step < steps, forward, start)[2]
 
-        def gradients(upstream: Tensor) -> list[Tensor]:
-            upstream = tf.convert_to_tensor(upstream)
+        def gradients(d_outputs: Tensor) -> Tensors:
+            d_outputs, transposed = tf.convert_to_tensor(d_outputs), tf.linalg.matrix_transpose(weights)
 
-            def backward(step: Tensor, later: Tensors, tracks: list[Any]) -> Any:
-                sources = [*operands(step, history[0][step]), [track[step] for track in history]]
-                with tf.GradientTape() as tape:
-                    tape.watch(sources)
-                    after = advance(step, *sources)
-                own, recurrent, earlier = tape.gradient(
-                    after, sources, [later[0] + upstream[step], *later[1:]], unconnected_gradients="zero"
+            def backward(
+                step: Tensor, d_states: Tensors, d_inputs: Any, d_kernel: Tensor, d_bias: Tensor
+            ) -> Any:
+                d_own, d_recurrent, d_old = cell.backward(
+                    [each.read(step) for each in saved], [d_states[0] + d_outputs[step], *d_states[1:]]
                 )
-                for gradient, kernel in zip(recurrent, kernels, strict=True):
-                    earlier[0] += tf.matmul(gradient, kernel, transpose_b=True)
-                tracks = [track.write(step, g) for track, g in zip(tracks, own + recurrent, strict=True)]
-                return step - 1, [tf.ensure_shape(each, zeros.shape) for each in earlier], tracks
+                by_gate = tf.unstack(product(d_recurrent, transposed))
+                d_old[0] = tf.add_n(by_gate if d_old[0] is None else [*by_gate, d_old[0]])
+                d_kernel += product(old_outputs.read(step), d_recurrent, transpose_a=True)
+                d_bias += d_recurrent
+                return step - 1, d_old, d_inputs.write(step, d_own), d_kernel, d_bias
 
-            end = steps - 1, [zeros] * count, [tf.TensorArray(tf.float32, steps) for _ in 2 * list(inputs)]
-            found = list(map(stacked, tf.while_loop(lambda step, *_: step >= 0, backward, end)[2]))
-            before = tf.reshape(history[0][:-1], (-1, units))
-            recurrent = [tf.reshape(each, (-1, units)) for each in found[len(inputs) :]]
-            before = tf.cast(before, precision)
-            of_kernels = [
-                tf.cast(tf.matmul(before, tf.cast(each, precision), transpose_a=True), tf.float32)
-                for each in recurrent
-            ]
-            return [*found[: len(inputs)], *of_kernels, *(tf.reduce_sum(r, 0, True) for r in recurrent)]
+            end = steps - 1, [zeros] * cell.states, track(inputs.shape[1:])
+            sums = tf.zeros_like(kernel), tf.zeros_like(inputs[0])
+            *_, d_inputs, d_kernel, d_bias = tf.while_loop(lambda step, *_: step >= 0, backward, end + sums)
+            return d_inputs.stack(), d_kernel, tf.reduce_sum(d_bias, 2, keepdims=True)
 
-        return history[0][1:], gradients
+        return outputs.stack(), gradients
 
-    return run(inputs, kernels, biases)
+    return run(inputs, kernel, bias)
 
 
 @cache
-def traced_scan(
-    step: Callable[..., Tensors], count: int, precision: str, units: int, gate_count: int, *activations: Any
-) -> Callable[..., Tensor]:
-    """`_scan` as a graph that all layers of one design share.
+def traced_scan(cell: Cell, precision: str, directions: int, units: int) -> Callable[..., Tensor]:
+    """The loop, as a graph that all layers of one design share.
 
     TensorFlow never frees a custom gradient's graph. If that were a network's own graph, a study would keep
     every run's weights in memory.
-    """
-    import tensorflow as tf
 
-    shapes = (None, None, units), (units, units), (1, units)
-    signature = [tf.TensorSpec((None, None, 1)), *([tf.TensorSpec(shape)] * gate_count for shape in shapes)]
-    return tf.function(
-        partial(_scan, partial(step, *activations), count, precision), signature, autograph=False
-    )
+    Returns:
+        A function from the inputs' products `(steps, gates, directions, reviews, units)`, the recurrent
+        kernel and the bias, to the outputs `(steps, directions, reviews, units)`.
+    """
+    both = cell.gates, directions
+    shapes = (None, *both, None, units), (*both, units, units), (*both, 1, units)
+    return tf.function(partial(_scan, cell, precision), list(map(tf.TensorSpec, shapes)), autograph=False)

@@ -8,7 +8,8 @@ from kerasenti.layers.attention import AttentionPooling
 from kerasenti.layers.convolution import ParallelConvolution
 from kerasenti.layers.embedding import WordEmbedding
 from kerasenti.layers.fast.attention import FastAttention, FastTransformerBlock
-from kerasenti.layers.fast.convolution import FastConvolution
+from kerasenti.layers.fast.convolution import FastConvolution, PortableConvolution
+from kerasenti.layers.fast.dropout import FastFeatureDropout
 from kerasenti.layers.fast.pooling import FastKMaxPooling, FlatKMaxPooling
 from kerasenti.layers.fast.recurrent import FastRecurrent
 from kerasenti.layers.fast.twin import Twin, TwinOnWords
@@ -75,6 +76,7 @@ class _Swap:
         if (
             len(args) == 1
             and kwargs.get("initial_state") is None
+            and not kwargs.get("training")  # A builder may keep dropout on.
             and (twin := self._twin(layer, args[0], mask))
         ):
             return self._call_twin(twin, layer, args[0], mask)
@@ -94,11 +96,15 @@ class _Swap:
         if not _is_ordinary(layer):
             return None
         if type(layer) in (ParallelConvolution, stored.ParallelConvolution) and mask is not None:
-            return FastConvolution if id(inputs) in self.embedded or not self.for_onnx else None
+            if self.for_onnx:
+                return PortableConvolution if id(inputs) in self.embedded else None
+            return FastConvolution
         if type(layer) is KMaxPooling:
             return FlatKMaxPooling if self.for_onnx else FastKMaxPooling
         if self.for_onnx:
             return None
+        if type(layer) is keras.layers.SpatialDropout1D:
+            return FastFeatureDropout
         if type(layer) is AttentionPooling:
             return FastAttention
         if type(layer) is TransformerBlock and mask is not None and self.precision != "float32":

@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from kerasenti.backend import ON_TENSORFLOW, Tensor, keras, ops
+from kerasenti.backend import Tensor, keras, ops
+
+# oneDNN generates code for each new shape of a matrix product, which can take longer than the product.
+_ROWS_ROUNDED_TO = 64
 
 
 class Twin(keras.layers.Layer):
@@ -41,17 +44,17 @@ class TwinOnWords(Twin):
         super().__init__(plain, precision)
         self.embedding = embedding
 
-    def distinct_vectors(self, token_ids: Tensor) -> tuple[Tensor, Tensor]:
-        """`(table, index)`, such that `table[index]` is `embedding(token_ids)`.
-
-        JAX compiles for fixed shapes, so there the table has a row for every token.
-        """
-        words = ops.reshape(ops.cast(token_ids, "int32"), (-1,))
-        if ON_TENSORFLOW:
-            words, index = ops.unique(words, sorted=False, return_inverse=True)
+    def vectors(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """`(table, index)`, such that `table[index]` is the plain layer's input. For TensorFlow only."""
+        batch, steps = ops.shape(inputs)[:2]
+        if self.embedding is None:
+            table, index = ops.reshape(inputs, (-1, inputs.shape[-1])), ops.arange(batch * steps)
         else:
-            index = ops.arange(ops.shape(words)[0])
-        return self.embedding(words), ops.reshape(ops.cast(index, "int32"), ops.shape(token_ids))
+            words = ops.reshape(ops.cast(inputs, "int32"), (-1,))
+            words, index = ops.unique(words, sorted=False, return_inverse=True)
+            spare = _ROWS_ROUNDED_TO - ops.shape(words)[0] % _ROWS_ROUNDED_TO
+            table = self.embedding(ops.pad(words, [[0, spare]]))
+        return table, ops.reshape(ops.cast(index, "int32"), (batch, steps))
 
     def compute_output_spec(self, inputs: Tensor, **_: Any) -> Tensor:
         if self.embedding is not None:
