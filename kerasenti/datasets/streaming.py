@@ -56,7 +56,13 @@ def _wikipedia(path: Path) -> Iterator[str]:
     """The articles' paragraphs, without markup and in simplified characters."""
     from xml.etree.ElementTree import ParseError
 
-    from gensim.corpora.wikicorpus import extract_pages, filter_wiki
+    try:
+        from gensim.corpora.wikicorpus import extract_pages, filter_wiki
+    except ModuleNotFoundError as error:
+        raise KerasentiError(
+            f"Reading the Wikipedia dump {path} needs gensim. Install it with "
+            "`conda install -c conda-forge gensim`, or give the articles as a text file."
+        ) from error
 
     def mainland(match: re.Match[str]) -> str:
         choice = _SIMPLIFIED.search(match[1])

@@ -11,7 +11,7 @@ from kerasenti.embeddings.bert_words import word_vectors
 from kerasenti.settings.preparing import TRAINED_VECTORS, VectorSettings
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text import UNKNOWN, Vocabulary
-from kerasenti.vectors import word2vec
+from kerasenti.vectors import vector_files, word2vec
 from kerasenti.vectors.coverage import check_coverage, look_up
 from kerasenti.vectors.seen import read_record
 
@@ -38,7 +38,7 @@ def load_vectors(
                 "The unlabelled text has none of the training rows' words. Give text in the same language."
             )
     else:
-        vectors = look_up(word2vec.read(Path(source).expanduser()), words)
+        vectors = look_up(vector_files.read(Path(source).expanduser()), words)
         check_coverage(source, words, vectors, documents)
     found = vectors.any(axis=1)
     # The networks are sensitive to scale, and BERT's vectors share a large common component.

@@ -1,32 +1,27 @@
 """Looks a vocabulary up in word vectors, and measures how much of the text they cover."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kerasenti.support import progress
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text import clean_word
-
-if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
+from kerasenti.vectors.word_vectors import WordVectors
 
 _LEAST_OCCURRENCES = 0.05
 # A handful of words such as 的 and 很 make up much of any text, and say little.
 _LEAST_WORDS, _ENOUGH_OCCURRENCES = 0.01, 0.5
 
 
-def look_up(known: KeyedVectors, words: Sequence[str]) -> np.ndarray:
+def look_up(known: WordVectors, words: Sequence[str]) -> np.ndarray:
     """The words' vectors, or zeros. A file's iPhone or 質量 serves for the tokenizer's iphone or 质量."""
     rows = {word: known.key_to_index.get(word, -1) for word in words}
     if missing := {word for word, row in rows.items() if row < 0}:
         for row, key in enumerate(known.index_to_key):  # The most frequent spelling comes first.
-            if key is not None and (word := clean_word(key)) in missing:
+            if (word := clean_word(key)) in missing:
                 rows[word] = row
                 missing.remove(word)
     vectors = np.zeros((len(words), known.vector_size), np.float32)

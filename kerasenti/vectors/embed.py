@@ -2,13 +2,11 @@
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
-from gensim.models.word2vec import LineSentence
 from loky import cpu_count
 
 from kerasenti.datasets.word_lists import fixed_lexicon, make_tokenizer
@@ -21,8 +19,9 @@ from kerasenti.support.outputs import OutputFile
 from kerasenti.support.paths import cache_dir
 from kerasenti.text import clean_word
 from kerasenti.text.repeats import key_hash
-from kerasenti.vectors import seen, word2vec
+from kerasenti.vectors import seen, vector_files, word2vec
 from kerasenti.vectors.unlabelled import Source, listed, unlabelled_texts
+from kerasenti.vectors.word_vectors import WordVectors
 
 
 def embed(
@@ -33,7 +32,7 @@ def embed(
     text_column: str | int | None = None,
     encoding: str | None = None,
     **settings: Any,
-) -> KeyedVectors:
+) -> WordVectors:
     """Train word vectors, and save them as a word2vec file.
 
     A hash of each text is saved beside the file, so that no model is later tested on those texts. The test
@@ -62,27 +61,21 @@ def embed(
 
     tokenizer = make_tokenizer(chosen, fixed_lexicon(chosen.lexicon))
     hashes = bytearray()
-    # The text is cut once, into a scratch file that each epoch reads.
-    with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:
-        words = Path(scratch) / "words.txt"
-        with explaining("write", words), words.open("w", encoding="utf-8") as file:
-            for key, text in unlabelled_texts(sources, exclude, text_column, encoding):
-                hashes += key_hash(key)
-                file.write(" ".join(tokenizer(text)) + "\n")
+
+    def documents() -> Iterator[list[str]]:
+        for key, text in unlabelled_texts(sources, exclude, text_column, encoding):
+            hashes.extend(key_hash(key))
+            yield tokenizer(text)
         progress.say(f"Training {chosen.method} vectors.")
-        vectors = word2vec.train(
-            LineSentence(str(words)),
-            chosen.method,
-            chosen.dim,
-            chosen.seed,
-            chosen.min_count,
-            chosen.epochs,
-            chosen.workers or cpu_count(),
-        )
+
+    workers = chosen.workers or cpu_count()
+    vectors = word2vec.train(
+        documents(), chosen.method, chosen.dim, chosen.seed, chosen.min_count, chosen.epochs, workers
+    )
 
     def save(target: Path) -> None:
         with explaining("write", target):
-            word2vec.write(vectors, target)
+            vector_files.write(vectors, target)
             seen.write_record(target, np.unique(np.frombuffer(hashes, "<u8")))
 
     try:
@@ -95,7 +88,7 @@ def embed(
     return vectors
 
 
-def neighbours(vectors: KeyedVectors | str | Path, word: str, count: int = 10) -> list[tuple[str, float]]:
+def neighbours(vectors: WordVectors | str | Path, word: str, count: int = 10) -> list[tuple[str, float]]:
     """The words nearest to `word`, with their cosine similarity.
 
     Args:
@@ -106,7 +99,7 @@ def neighbours(vectors: KeyedVectors | str | Path, word: str, count: int = 10) -
     Example:
         neighbours("cars.bin", "油耗", count=3)
     """
-    known = vectors if isinstance(vectors, KeyedVectors) else word2vec.read(Path(vectors).expanduser())
+    known = vectors if isinstance(vectors, WordVectors) else vector_files.read(Path(vectors).expanduser())
     key = word if word in known else clean_word(word)
     if key not in known:
         raise KerasentiError(f"{word} has no vector. Try a more common word, or one as jieba cuts it.")

@@ -8,7 +8,7 @@ from kerasenti.datasets import Corpus
 from kerasenti.embeddings import seen_hashes
 from kerasenti.text.repeats import is_seen
 from kerasenti.training.pretrain import pretrain
-from kerasenti.vectors import word2vec
+from kerasenti.vectors import vector_files, word2vec
 from kerasenti.vectors.embed import embed
 
 QUICK = {"dim": 4, "epochs": 1, "workers": 1}
@@ -37,7 +37,7 @@ def test_only_its_own_file_is_replaced(reviews, tmp_path):
     out = tmp_path / "vectors.txt"
     embed(reviews, out, **QUICK)
     embed(reviews, out, **QUICK | {"dim": 6})
-    assert word2vec.read(out).vector_size == 6
+    assert vector_files.read(out).vector_size == 6
     for path in (out, tmp_path / "thesis.txt"):
         path.write_text("my own work")
         with pytest.raises(KerasentiError, match="will not be replaced"):
@@ -57,7 +57,7 @@ def test_trained_vectors_are_kept_when_out_is_taken_meanwhile(reviews, tmp_path,
     with pytest.raises(KerasentiError, match=r"saved as .* instead"):
         embed(reviews, out, **QUICK)
     [rescued] = own_cache.glob("rescued/*/vectors.txt")
-    assert (out.read_text(), word2vec.read(rescued).vector_size) == ("mine", 4)
+    assert (out.read_text(), vector_files.read(rescued).vector_size) == ("mine", 4)
 
 
 def test_an_option_can_also_be_given_by_set(reviews, tmp_path, command):

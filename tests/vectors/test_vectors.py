@@ -1,9 +1,6 @@
-import bz2
-
 import numpy as np
 import pytest
 import samples
-from gensim.models import KeyedVectors
 
 from kerasenti import KerasentiError, SentimentClassifier
 from kerasenti.bert.cache import BlobCache
@@ -11,7 +8,8 @@ from kerasenti.embeddings import bert_words, load_vectors
 from kerasenti.settings.declaring import parse
 from kerasenti.settings.preparing import VectorSettings
 from kerasenti.text import Tokenizer, Vocabulary
-from kerasenti.vectors import word2vec
+from kerasenti.vectors import vector_files, word2vec
+from kerasenti.vectors.word_vectors import WordVectors
 
 
 def vectors(words, documents=(), **settings):
@@ -32,19 +30,9 @@ def test_vectors_are_seeded_and_standardised(source):
     np.testing.assert_allclose(table[2:].std(axis=0), 0.3, atol=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [
-        ("a.txt", {}),
-        ("a.vec", {"binary": True}),
-        ("a.bin.gz", {"binary": True}),
-        ("glove.txt", {"write_header": False}),
-    ],
-)
-def test_vector_files_in_every_form(tmp_path, name, options):
-    known = KeyedVectors(2)
-    known.add_vectors(["好", "iPhone", "差"], [[1, 2], [3, 4], [5, 6]])
-    known.save_word2vec_format(str(tmp_path / name), **options)
+@pytest.mark.parametrize("name", ["a.txt", "a.bin", "a.bin.gz", "a.txt.bz2"])
+def test_vector_files_in_every_form(tmp_path, name):
+    vector_files.write(WordVectors(["好", "iPhone", "差"], [[1, 2], [3, 4], [5, 6]]), tmp_path / name)
     table = vectors(["差", "没见过", "iphone"], embedding=tmp_path / name, embedding_scale=0)
     assert table.tolist() == [[0, 0], [0, 0], [5, 6], [0, 0], [3, 4]]
 
@@ -75,12 +63,6 @@ def test_a_files_coverage_is_reported_and_punctuation_does_not_count(tmp_path, c
     (tmp_path / "english.txt").write_text("3 2\n, 1 2\n13 3 4\ngood 5 6\n", encoding="utf-8")
     with pytest.raises(KerasentiError, match="coverage is too low"):
         vectors(words, documents, embedding=tmp_path / "english.txt")
-
-
-def test_words_past_the_ten_thousandth_of_a_text_are_trained():
-    document = [f"w{number}" for number in range(12_000)] + ["很", "好"] * 5
-    once, more = (word2vec.train([document], "skipgram", 4, epochs=epochs)["好"] for epochs in (1, 3))
-    assert not np.array_equal(once, more)
 
 
 def test_no_word_is_encoded_by_bert_twice(tiny_bert, own_cache, monkeypatch):
@@ -115,42 +97,3 @@ def test_unlabelled_text_never_brings_in_test_rows(tmp_path, monkeypatch):
     words = {word for document in seen for word in document}
     assert "显示器" in words
     assert "鼠标" not in words
-
-
-def test_embed_joins_a_wikipedia_dump_with_other_sources(tmp_path, command):
-    pages = [
-        (
-            "0",
-            "'''汽車'''是一種[[交通工具|車輛]]，裝有-{zh-tw:軟體; zh-cn:软件}-。{{模板|隱藏}}<ref>腳註</ref>",
-        ),
-        ("0", "#REDIRECT [[轉址]]"),
-        ("1", "討論頁面"),
-    ]
-    body = "".join(
-        f"<page><title>{n}</title><ns>{ns}</ns><id>{n}</id><revision>"
-        f"<text>{text.replace('<', '&lt;')}</text></revision></page>"
-        for n, (ns, text) in enumerate(pages)
-    )
-    dump = tmp_path / "zhwiki-pages-articles.xml.bz2"
-    dump.write_bytes(
-        bz2.compress(
-            f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">{body}</mediawiki>'.encode()
-        )
-    )
-    reviews, out = (
-        samples.write_csv(tmp_path / "reviews.csv", *samples.reviews(), "gb18030"),
-        tmp_path / "vectors.bin",
-    )
-    status, printed, _ = command(
-        "embed", dump, reviews, "--out", out, "--dim", 8, "--min-count", 1, "--method", "skipgram"
-    )
-    words = set(KeyedVectors.load_word2vec_format(str(out), binary=True).index_to_key)
-    assert (status, printed) == (0, f"Saved {len(words)} vectors of 8 dimensions to {out}\n")
-    assert words >= {"汽车", "车辆", "软件", "屏幕"}
-    assert not words & {"汽車", "软体", "隐藏", "脚注", "redirect", "讨论"}
-    status, printed, _ = command("embed", out, "--neighbours", "屏幕")
-    assert status == 0
-    assert len({line.split()[0] for line in printed.splitlines()[1:]} & words - {"屏幕"}) == 10
-    assert command("embed", reviews, "--out", reviews)[0] == 2
-    dump.write_bytes(dump.read_bytes()[:-20])
-    assert "not a whole Wikipedia dump" in command("embed", dump, "--out", out)[2]

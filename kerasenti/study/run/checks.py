@@ -34,9 +34,9 @@ def _read(source: Source, configurations: list[Configuration]) -> None:
 
         next(stream_texts(source.name), None)
     elif source.setting == "embedding":
-        from kerasenti.vectors import word2vec
+        from kerasenti.vectors import vector_files
 
-        word2vec.read(Path(source.name), limit=2)
+        vector_files.read(Path(source.name), limit=2)
     elif source.setting == "bert":
         from kerasenti.bert.hub import Pretrained
 

@@ -26,9 +26,9 @@ if TYPE_CHECKING:
     from kerasenti.runtime.trained import TrainedModel
 
 # Those that can change a score, by the name that they are imported under.
-_LIBRARIES = {name: name for name in ("kerasenti", "numpy", "keras", "tensorflow", "jax", "gensim")}
+_LIBRARIES = {name: name for name in ("kerasenti", "numpy", "keras", "tensorflow", "jax", "gensim", "numba")}
 _LIBRARIES["sklearn"] = "scikit-learn"
-_FOR_NETWORKS = ("keras", "tensorflow", "jax", "gensim")
+_FOR_NETWORKS = ("keras", "tensorflow", "jax", "gensim", "numba")
 
 
 @dataclass(frozen=True)
