@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kerasenti.settings.conditions import SOME, OnlyWhen
+from kerasenti.settings.conditions import A_FILE, SOME, OnlyWhen
 from kerasenti.settings.kinds import File, NameOrPath, Source
 
 DEFAULT_BERT = "google-bert/bert-base-chinese"
@@ -74,6 +74,11 @@ class WordSettings(RowSettings, TokenSettings):
         Field(ge=0, description="The z-score that a word needs to enter an induced lexicon"),
         OnlyWhen(lexicon="induced"),
     ] = 3.0
+    lexicon_weights: Annotated[
+        Literal["intensity", "z-score"],
+        Field(description="A word's signed intensity, or its z-score as in the SLCABG authors' code"),
+        OnlyWhen(lexicon=("induced", "dutir", A_FILE)),
+    ] = "intensity"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,6 +37,9 @@ def fit_words(job: Job[WordSettings], tokens: str = "words") -> tuple[Tokenizer,
         documents = tokenizer.tokenize(job.train.texts)
     if settings.lexicon == "induced":
         lexicon = _induced_lexicon(job, documents)
+    if settings.lexicon_weights == "z-score" and len(set(lexicon.values())) > 1:
+        weights = np.array(list(lexicon.values()))
+        lexicon = dict(zip(lexicon, ((weights - weights.mean()) / weights.std()).tolist(), strict=True))
     return tokenizer, lexicon, documents
 
 
