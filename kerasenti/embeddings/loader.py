@@ -57,6 +57,6 @@ def seen_hashes(source: str | os.PathLike[str]) -> np.ndarray:
     """
     if folder := local_folder(source):
         return Pretrained(folder).seen
-    if source in ("random", "bert", *TRAINED_VECTORS):
+    if source in ("auto", "random", "bert", *TRAINED_VECTORS):
         return np.empty(0, np.uint64)
     return read_record(Path(source).expanduser())

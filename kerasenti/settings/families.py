@@ -26,7 +26,7 @@ class WordInputSettings(VectorSettings):
     """What a word network reads."""
 
     tokens: Annotated[
-        Literal["words", "subwords", "characters"],
+        Literal["auto", "words", "subwords", "characters"],
         Field(
             description="What the network reads; subwords are common words, and the characters of rare ones"
         ),

@@ -103,8 +103,8 @@ class FitSettings:
         bool, Field(description="Score and keep the mean of the weights over an epoch, not their last state")
     ] = True
     adversarial: Annotated[
-        float,
-        Field(ge=0, le=100, description="Size of the perturbation in adversarial training; 0 turns it off"),
+        Annotated[float, Field(ge=0, le=100)] | Literal["auto"],
+        Field(description="Size of the perturbation in adversarial training; 0 turns it off"),
     ] = 0.0
     callbacks: Annotated[
         Sequence[Callback], Field(description="Keras callbacks, copied for each fit (in Python only)")

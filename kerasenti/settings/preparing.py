@@ -48,7 +48,7 @@ class TokenSettings:
         Literal["rjieba", "jieba"],
         Field(description="jieba itself, or its faster Rust port"),
         _READS_WORDS,
-        OnlyWhen(tokens=("words", "subwords")),
+        OnlyWhen(tokens=("auto", "words", "subwords")),
     ] = "rjieba"
     punctuation: Annotated[bool, Field(description="Keep punctuation marks")] = True
     chinese_only: Annotated[bool, Field(description="Keep only words made of Chinese characters")] = False
@@ -91,15 +91,15 @@ class VectorSettings(WordSettings):
         _READS_WORDS,
     ] = 35_000
     embedding: Annotated[
-        Literal[TrainedVectors, "bert", "random"] | File,
+        Literal["auto", TrainedVectors, "bert", "random"] | File,
         Source(),
-        Field(description="Source of the word vectors"),
+        Field(description="Source of the word vectors; auto is fasttext for a small corpus, or else cbow"),
         _READS_VECTORS,
     ] = "cbow"
     embedding_dim: Annotated[
         int,
         Field(ge=1, le=4096, description="Dimensions of a word vector"),
-        OnlyWhen(embedding=(*TRAINED_VECTORS, "random")),
+        OnlyWhen(embedding=("auto", *TRAINED_VECTORS, "random")),
     ] = 128
     embedding_scale: Annotated[
         float,
@@ -110,7 +110,7 @@ class VectorSettings(WordSettings):
         Sequence[NameOrPath],
         Source(),
         Field(description="More corpora or files to train the word vectors on"),
-        OnlyWhen(embedding=TRAINED_VECTORS),
+        OnlyWhen(embedding=("auto", *TRAINED_VECTORS)),
     ] = ()
     own_text: Annotated[
         bool,

@@ -11,6 +11,7 @@ from kerasenti.support import progress
 from kerasenti.training import members
 from kerasenti.training.dispatch import fit_one
 from kerasenti.training.job import Job, Rows
+from kerasenti.training.small_corpus import with_automatic_choices
 
 _CHARACTERS = {"bert": 2500, "words": 60_000}
 _OTHER_CHARACTERS = 100_000
@@ -61,6 +62,7 @@ def _even_sample(job: Job[Any], characters: int) -> Rows:
 
 
 def _measure(job: Job[Any]) -> Pace:
+    job = with_automatic_choices(job)  # They depend on all the rows, and not on the sample.
     kind, settings = job.model.family, dict(job.values)
     rows = _even_sample(job, _CHARACTERS.get(kind, _OTHER_CHARACTERS))
     characters = rows.characters

@@ -62,6 +62,7 @@ class Job(Generic[Settings]):
         test: Rows that are only scored. Nothing may be learned or chosen from them.
         blend_corpus: Is set if the job trains one network of a blend.
         run_name: Tells a study's runs apart, for a callback that writes a log.
+        automatic: What the settings that were `auto` have become.
     """
 
     model: Model
@@ -73,6 +74,7 @@ class Job(Generic[Settings]):
     test: Rows | None = None
     blend_corpus: BlendCorpus | None = None
     run_name: str = ""
+    automatic: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def builder_keywords(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from kerasenti.settings.families import WordInputSettings
 from kerasenti.support.errors import unknown
 from kerasenti.training import trainer
 from kerasenti.training.lengths import fixed_lengths
+from kerasenti.training.small_corpus import with_automatic_choices
 
 
 class TextEncoder:
@@ -22,7 +23,7 @@ class TextEncoder:
 
     Args:
         settings: A word network's settings of text, lexicon and vectors, such as `max_length`,
-            `vocab_size`, `tokens`, `lexicon` and `embedding`.
+            `vocab_size`, `tokens`, `lexicon` and `embedding`. Here `embedding` is "cbow" by default.
 
     Attributes:
         length_: The length of every row of ids. By default 95% of the training texts fit in it.
@@ -46,7 +47,9 @@ class TextEncoder:
         """Learn from training rows. Never give it test rows: their words would get vectors."""
         from kerasenti.training.word_network import WordInput
 
-        job = trainer.make_job("cnn", self.settings, (texts, labels))  # Any word network has these settings.
+        # Any word network has these settings. Students look the ids up, so the default is whole words.
+        settings = {"embedding": "cbow", **self.settings}
+        job = with_automatic_choices(trainer.make_job("cnn", settings, (texts, labels)))
         self._input, self._classes = WordInput.fit(job), job.classes
         self._trainable = job.settings.train_embedding
         self.length_ = fixed_lengths(job.settings.max_length, self._input.lengths)[0]

@@ -58,13 +58,15 @@ def fit(job: Job[WordNetworkSettings]) -> Fit:
             ids=len(given.vocabulary),
         )
         word_vectors = built.base.vectors
-        if settings.adversarial and not any(weight is word_vectors for weight in built.network.weights):
-            raise KerasentiError(
-                f"adversarial perturbs the embedding that a builder is given, and {job.model.name} does not "
-                "use it. Use it, or leave adversarial out."
-            )
         limit = built.fixed_length or training_limit(settings.max_length, given.lengths)
         facts: dict[str, Any] = {"vocab_size": len(given.vocabulary.words), "max_length": limit}
+        if settings.adversarial and not any(weight is word_vectors for weight in built.network.weights):
+            if "adversarial" not in job.automatic:
+                raise KerasentiError(
+                    f"adversarial perturbs the embedding that a builder is given, and {job.model.name} does "
+                    "not use it. Use it, or leave adversarial out."
+                )
+            job, facts["adversarial"] = job.changed(adversarial=0.0), 0.0
         if built.fixed_length:
             facts["fixed_length"] = limit
         predictor = WordPredictor.of(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -27,11 +28,13 @@ def fit_words(job: Job[WordSettings], tokens: str = "words") -> tuple[Tokenizer,
     tokenizer = replace(make_tokenizer(settings, lexicon), characters=tokens == "characters")
     if job.blend_corpus:  # Every copy of a blend's network has the same tokenizer.
         corpus = job.blend_corpus
-        tokenizer = _once(job, (tokens, tokenizer), lambda: _for_tokens(tokenizer, tokens, corpus.segmented))
+        tokenizer = _once(
+            job, (tokens, tokenizer), lambda: _for_tokens(tokenizer, tokens, corpus.segmented, lexicon)
+        )
         documents = [tokenizer.tokens(corpus.words_of[text]) for text in job.train.texts]
     elif tokens == "subwords":
         segmented = [tokenizer.segment(tokenizer.clean(text)) for text in job.train.texts]
-        tokenizer = tokenizer.with_common_words(segmented)
+        tokenizer = _for_tokens(tokenizer, tokens, segmented, lexicon)
         documents = [tokenizer.tokens(words) for words in segmented]
     else:
         documents = tokenizer.tokenize(job.train.texts)
@@ -43,8 +46,15 @@ def fit_words(job: Job[WordSettings], tokens: str = "words") -> tuple[Tokenizer,
     return tokenizer, lexicon, documents
 
 
-def _for_tokens(tokenizer: Tokenizer, tokens: str, segmented: Sequence[list[str]]) -> Tokenizer:
-    return tokenizer.with_common_words(segmented) if tokens == "subwords" else tokenizer
+def _for_tokens(
+    tokenizer: Tokenizer, tokens: str, segmented: Sequence[list[str]], lexicon: Lexicon
+) -> Tokenizer:
+    """With subwords, a rare word of the lexicon also stays whole, so that it keeps its weight."""
+    if tokens != "subwords":
+        return tokenizer
+    common = tokenizer.with_common_words(segmented).whole_words or ()
+    in_lexicon = lexicon.keys() & chain.from_iterable(segmented)
+    return replace(tokenizer, whole_words=tuple(sorted({*common, *in_lexicon})))
 
 
 def _once(job: Job[WordSettings], key: object, compute: Callable[[], _Result]) -> _Result:

@@ -102,7 +102,7 @@ def fit_classifier(
     def compile_network(plain: keras.Model, table: Any) -> Compiled:
         fast = accelerated(plain, facts["precision"])
         if settings.adversarial:
-            trainer = AdversarialTrainer(fast, plain, settings.batch_size, settings.adversarial, table)
+            trainer = AdversarialTrainer(fast, plain, settings.batch_size, float(settings.adversarial), table)
         else:
             trainer = Trainer(fast, plain, settings.batch_size)
         return Compiled(
