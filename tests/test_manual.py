@@ -4,7 +4,6 @@ The `kerasenti` lines of a block with no language are run, and so is a `python` 
 a file's name in a comment is saved as that file. An `sh` block is not run.
 """
 
-import bz2
 import re
 import shlex
 import shutil
@@ -101,9 +100,6 @@ def supposed_files(tmp_path_factory, tiny_bert):
     for file in ("held-out.csv", "new-reviews.csv"):
         frame[1::2].to_csv(folder / file, index=False)
     (folder / "forum.txt").write_text("\n".join(["油耗很低，空间很大"] * 9), encoding="utf-8")
-    page = "<page><title>1</title><ns>0</ns><id>1</id><revision><text>汽車</text></revision></page>"
-    dump = f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">{page}</mediawiki>'
-    (folder / "zhwiki-pages-articles.xml.bz2").write_bytes(bz2.compress(dump.encode()))
     SentimentClassifier("cnn", **samples.SMALL).fit(texts, labels).save(folder / "checkpoints" / "hotel")
     shutil.copytree(tiny_bert, folder / "google-bert" / "bert-base-chinese")
     shutil.copytree(ROOT / "tests" / "stored" / "format-1" / "study", folder / "figures" / "my-thesis")
