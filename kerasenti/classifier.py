@@ -49,7 +49,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
         return {name: value for name, value in vars(self).items() if "_" not in (name[0], name[-1])}
 
     def set_params(self, **params: Any) -> Self:
-        vars(self).update(params)
+        self.__dict__.update(params)
         return self
 
     def __getattr__(self, name: str) -> Any:

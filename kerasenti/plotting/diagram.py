@@ -155,7 +155,8 @@ def _figure(boxes: list[_Box]) -> Figure:
         else:
             lanes[source], right = right, right + _LANE
     bottom, top = min(box.y for box in boxes) - _BOX_HEIGHT, _BOX_HEIGHT
-    figure = Figure((right - left, top - bottom), layout="none")
+    figure = Figure((right - left, top - bottom))
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()
     for box in boxes:

@@ -25,6 +25,8 @@ class Explained(Protocol):
     @property
     def explained(self) -> str: ...
     @property
+    def explained_is_negative(self) -> bool: ...
+    @property
     def passages(self) -> int: ...
     @property
     def words(self) -> Sequence[Any]: ...
@@ -56,14 +58,17 @@ def _shades(values: Sequence[float], colour: str, full_scale: float) -> list[str
 def _maps(explanation: Explained) -> list[tuple[str, str, list[str]]]:
     """Each heat map's title, note and colours."""
     words = explanation.words
-    note = _(
-        "Blue words raise p({name}) and orange words lower it. This is measured by leaving each word out.",
-        name=class_name(explanation.explained),
-    )
+    name, effects = class_name(explanation.explained), [word.effect for word in words]
+    if explanation.explained_is_negative:  # Blue always means praise.
+        effects = [-effect for effect in effects]
+        note = _("Orange words raise p({name}) and blue words lower it.", name=name)
+    else:
+        note = _("Blue words raise p({name}) and orange words lower it.", name=name)
+    note = messages.sentences(note, _("This is measured by leaving each word out."))
     if explanation.passages > 1:
         passages = _("The text is long, so each word's effect is on the score of its own passage.")
         note = messages.sentences(note, passages)
-    maps = [(_("Effect of each word"), note, _shades([word.effect for word in words], _BLUE, 0.01))]
+    maps = [(_("Effect of each word"), note, _shades(effects, _BLUE, 0.01))]
     if any(word.attention is not None for word in words):
         shades = _shades([word.attention or 0 for word in words], _GREEN, 1e-6)
         maps.append((_("Attention"), _("A darker word has a larger weight."), shades))

@@ -34,6 +34,7 @@ class Explanation:
     Attributes:
         explained: The class that the effects are about: the positive one of two, or else the prediction.
         passages: 1, unless the text is long. Each word's effect is then on the score of its own passage.
+        explained_is_negative: Whether that class has a negative polarity.
     """
 
     text: str
@@ -42,6 +43,7 @@ class Explanation:
     explained: str
     words: list[Word]
     passages: int = 1
+    explained_is_negative: bool = False
 
     def _repr_html_(self) -> str:
         from kerasenti.plotting.heat_map import heat_maps_html
@@ -77,7 +79,10 @@ def explain(predictor: Predictor, classes: Classes, text: str) -> Explanation:
     ]
     names = [str(value) for value in classes.values]
     by_name = dict(zip(names, probabilities.tolist(), strict=True))
-    return Explanation(text, names[best], by_name, names[explained], words, max(len(passages), 1))
+    is_negative = classes.polarities is not None and classes.polarities[explained] < 0
+    return Explanation(
+        text, names[best], by_name, names[explained], words, max(len(passages), 1), is_negative
+    )
 
 
 def _passages(pieces: Sequence[str], budget: int) -> Iterator[tuple[int, int]]:

@@ -21,7 +21,9 @@ def run(
         language: Of the page: "en" or "zh".
 
     Example:
-        kerasenti.serve.run("checkpoints/hotel", port=8080)
+        from kerasenti import serve
+
+        serve.run("checkpoints/hotel", port=8080)
     """
     try:
         import uvicorn

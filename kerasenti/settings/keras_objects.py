@@ -9,7 +9,7 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeGuard
 
 from kerasenti.support.digests import digest
 
@@ -149,5 +149,5 @@ def _changed(kind: type, arguments: Mapping[str, Any]) -> list[str]:
     return shown
 
 
-def _is_object(described: Any) -> bool:
+def _is_object(described: Any) -> TypeGuard[list[Any]]:
     return isinstance(described, list) and bool(described) and isinstance(described[-1], dict)

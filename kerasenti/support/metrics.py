@@ -40,10 +40,10 @@ def scores(matrix: np.ndarray, positive: int | None) -> dict[str, Any]:
     """Accuracy, precision, recall, F1 and macro-F1 of a confusion matrix, from 0 to 1.
 
     Precision, recall and F1 are those of class `positive` (see `positive_class`). If it is None, they are
-    macro averages: unweighted means over the classes that were present or predicted.
+    macro averages: unweighted means over the classes that have rows. A class with none has no recall.
     """
     by_class = _class_scores(matrix)
-    occurring = np.flatnonzero(matrix.sum(axis=0) + matrix.sum(axis=1))
+    occurring = np.flatnonzero(matrix.sum(axis=1))
     averaged = occurring if positive is None else [positive]
     return {
         "accuracy": float(np.trace(matrix) / matrix.sum()),

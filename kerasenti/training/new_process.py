@@ -47,7 +47,7 @@ def in_new_process(function: Callable[..., Result], *arguments: Any, backend: st
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "call")
         file.write_bytes(pickle.dumps((sys.path, pickle.dumps((function, arguments)))))
-        command = [sys.executable, "-P", "-c", _SCRIPT, file]
+        command = [sys.executable, "-P", "-c", _SCRIPT, str(file)]
         ended = subprocess.run(
             command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
         )

@@ -55,8 +55,8 @@ def fit(stream: TokenStream, method: str, width: int, seed: int, epochs: int, wo
         rng, words = np.random.default_rng([seed, step]), stream.chunk(step % len(stream))
         words = words[rng.random(len(words)) < kept_share[words]]
         windows = rng.integers(1, _WINDOW + 1, len(words))
-        rate = np.float32(np.interp(step, [0, steps], [_FIRST_RATE, _LAST_RATE]))
-        _learn(model, words, windows, method == "cbow", rate, rng.integers(len(model.noise)))
+        rate = float(np.interp(step, [0, steps], [_FIRST_RATE, _LAST_RATE]))
+        _learn(model, words, windows, method == "cbow", rate, int(rng.integers(len(model.noise))))
 
     with ThreadPoolExecutor(workers) as pool:
         for _ in pool.map(learn, range(steps)):

@@ -8,9 +8,9 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from io import BufferedReader
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import smart_open
@@ -46,7 +46,8 @@ def write(vectors: WordVectors, path: Path) -> None:
 
 @lru_cache(maxsize=1)
 def _read(path: Path, modified: int, limit: int | None) -> WordVectors:
-    words, numbers = [], bytearray()
+    words: list[bytes] = []
+    numbers = bytearray()
     try:
         with smart_open.open(path, "rb") as file:
             count, width, entries = _open(file)
@@ -65,7 +66,7 @@ def _read(path: Path, modified: int, limit: int | None) -> WordVectors:
     return WordVectors(decoded, np.frombuffer(numbers, "<f4").reshape(-1, width))
 
 
-def _open(file: BufferedReader) -> tuple[int | None, int, Iterator[_Entry]]:
+def _open(file: BinaryIO) -> tuple[int | None, int, Iterator[_Entry]]:
     """The number of words if the header gives it, the number of dimensions, and the entries."""
     first, second = file.readline(_LONGEST_LINE), file.readline(_LONGEST_LINE)
     header = _HEADER.fullmatch(first)
@@ -87,7 +88,7 @@ def _text_entries(lines: Iterable[bytes], width: int) -> Iterator[_Entry]:
         yield word, np.array(numbers, "<f4").tobytes()
 
 
-def _binary_entries(file: BufferedReader, width: int) -> Iterator[_Entry]:
+def _binary_entries(file: BinaryIO, width: int) -> Iterator[_Entry]:
     while True:
         word = bytearray()
         while (byte := file.read(1)) not in (b" ", b""):

@@ -53,3 +53,10 @@ def test_a_heat_map_replaces_only_a_heat_map(tmp_path, own_cache):
     (tmp_path / "mine.html").write_text("<title>Explanation</title>")
     with pytest.raises(KerasentiError, match="not written by kerasenti explain"):
         write_heat_map(explanation, tmp_path / "mine.html")
+
+
+def test_a_complaint_is_orange_whichever_class_is_explained():
+    for explained, effect in (("positive", -0.5), ("negative", 0.5)):
+        words = [Word("差", None, None, effect)]
+        explanation = Explanation("差", "negative", {}, explained, words, 1, explained == "negative")
+        assert "rgba(213, 94, 0, 0.65)" in explanation._repr_html_()

@@ -47,3 +47,10 @@ def test_calibration_error_on_small_numbers():
     stated = np.array([0.95, 0.95, 0.25, 0.25])
     error = metrics.calibration_error(np.array([1, 1, 1, 0]), np.stack([1 - stated, stated], axis=1))
     assert error == pytest.approx((0.05 + 0.25) / 2)
+
+
+def test_a_class_with_no_rows_is_not_averaged_in():
+    true, predicted = np.array([0, 0, 2, 2]), [0, 0, 2, 1]
+    found = metrics.summary(true, np.eye(3)[predicted], ["negative", "neutral", "positive"], (-1, 0, 1))
+    assert (found["precision"], found["recall"]) == (1, 0.75)
+    assert found["macro_f1"] == pytest.approx((1 + 2 / 3) / 2)
