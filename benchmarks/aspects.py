@@ -15,7 +15,8 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import accuracy_score, f1_score
 
-from kerasenti import SentimentClassifier, load_corpus
+from kerasenti import load_corpus
+from kerasenti import train as train_model
 from kerasenti.aspects.choice import best_set, fits
 from kerasenti.aspects.dimensions import Dimension, key_of, load_dimensions
 from kerasenti.aspects.growth import grow
@@ -26,12 +27,14 @@ from kerasenti.datasets import Corpus, splits
 from kerasenti.support import progress
 from kerasenti.text import Lexicon
 from kerasenti.text.repeats import repeat_groups, repeat_hashes
+from kerasenti.training.loading import load_model
 
-# The labelled corpus, its dimensions, and the corpora that its two polarity models are trained on.
+# The labelled corpus, its dimensions, and its polarity models: `general`, or an `svm` trained on a corpus.
+# `general` learned from the texts of car-aspects, so it is not scored there.
 TASKS = [
-    ("car-aspects", "cars", ["cars", "reviews"]),
-    ("phone-aspects", "phones", ["phones", "reviews"]),
-    ("restaurant-aspects", "restaurants", ["online-shopping", "reviews"]),
+    ("car-aspects", "cars", ["cars"]),
+    ("phone-aspects", "phones", ["general", "phones"]),
+    ("restaurant-aspects", "restaurants", ["general", "reviews"]),
 ]
 BANDS = np.arange(0, 1, 0.05)
 
@@ -141,9 +144,8 @@ def accuracy_by_stage(on_train: bool) -> None:
         )
         polar = np.array(rows.labels) != "neutral"
         for source in sources:
-            corpus = load_corpus(source)
-            model = PolarityModel(SentimentClassifier(model="svm").fit(corpus.texts, corpus.labels))
-            print(f"\n{f'svm trained on {source}':34}accuracy  macro-F1  band  accuracy on polar rows")
+            model = PolarityModel(load_model(source) if source == "general" else train_model(source, "svm"))
+            print(f"\n{source:34}accuracy  macro-F1  band  accuracy on polar rows")
             for stage, (tuning, scores) in ablation(model, [train, rows], dimensions, seeds, grown):
                 bands = BANDS if "neutral" in train.labels else [0.0]
                 band = bands[int(np.argmax([quality(train.labels, tuning, band)[1] for band in bands]))]

@@ -38,7 +38,7 @@ def analyse_aspects(
     text_column: str | int | None = None,
     encoding: str | None = None,
 ) -> Analysis:
-    """Find what reviews praise and complain of, as `kerasenti aspects` does.
+    """Find what reviews praise and complain about, as `kerasenti aspects` does.
 
     Args:
         model_or_checkpoint: A fitted polarity model or dimension-aware model, its folder, or "general".

@@ -61,7 +61,7 @@ def _drawings(summary: Summary) -> dict[str, tuple[Callable[[], Figure], str]]:
             )
         drawings[name] = partial(draw, summary, groups), sentences(*lines)
     if overview := summary.overview:
-        note = _("A review counts once for each dimension that it complains of.")
+        note = _("A review counts once for each dimension that it complains about.")
         drawings["complaints"] = partial(figures.complaints, summary, overview), note
         if overview.trend:
             note = hollow if any(period.reviews < FEW_REVIEWS for period in overview.trend) else ""

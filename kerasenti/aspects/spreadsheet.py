@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from openpyxl import Workbook
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from rich.cells import cell_len
 
@@ -78,7 +78,7 @@ def _unmatched(overview: Overview) -> Table:
 
 def _add_sheet(book: Workbook, title: str, table: Table, notes: list[str] | None = None) -> None:
     sheet = book.create_sheet(title)
-    rows = [*table, [], *([note] for note in notes)] if notes else table
+    rows: Table = [*table, [], *([note] for note in notes)] if notes else table
     for number, row in enumerate(rows, start=1):
         for column, value in enumerate(row, start=1):
             cell = sheet.cell(number, column)
@@ -89,9 +89,12 @@ def _add_sheet(book: Workbook, title: str, table: Table, notes: list[str] | None
                 cell.number_format = "0.0%" if isinstance(value, Share) else "0.00"
             else:
                 cell.value = value
-    for cell in sheet[1]:
-        cell.font = Font(bold=True)
+    for heading, below in zip(sheet[1], sheet[2], strict=True):
+        heading.font = Font(bold=True)
+        heading.alignment = Alignment(horizontal="left" if below.data_type == "s" else "right")
     for column, texts in enumerate(zip(*wording.as_text(table), strict=True), start=1):
         width = min(max(map(cell_len, texts)), _WIDEST_COLUMN) + 3
         sheet.column_dimensions[get_column_letter(column)].width = width
     sheet.freeze_panes = "A2"
+    # On paper, a sheet is one page wide.
+    sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0

@@ -62,7 +62,7 @@ def few_note(summary: Summary) -> str:
 
 def coverage(overview: Overview) -> str:
     return _(
-        "{share:.0%} of reviews ({covered:,} of {reviews:,}) mention a dimension of the set {name}.",
+        "{share:.0%} of reviews ({covered:,} of {reviews:,}) mention at least one dimension (set: {name}).",
         share=overview.coverage,
         covered=overview.covered,
         reviews=overview.whole.reviews,

@@ -49,7 +49,7 @@ def aspects(
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Report what reviews praise and complain of, such as price or delivery. They need no labels."""
+    """Report what reviews praise and complain about, such as price or delivery. They need no labels."""
     from kerasenti.aspects import wording
     from kerasenti.aspects.command import analyse_aspects
 
@@ -68,12 +68,12 @@ def aspects(
         encoding=encoding,
     )
     overview = analysis.overview
+    for table in wording.share_table(overview), wording.complaint_table(analysis, overview):
+        print_table(wording.as_text(table))
+        print()
     print_table(wording.score_table(analysis))
     if note := wording.few_note(analysis):
         print_text(note)
-    for table in wording.share_table(overview), wording.complaint_table(analysis, overview):
-        print()
-        print_table(wording.as_text(table))
     print_text(f"\n{wording.coverage(overview)}")
     if overview.unmatched:
         words = ", ".join(f"{each.subject} ({each.reviews:,})" for each in overview.unmatched[:_WORDS_SHOWN])

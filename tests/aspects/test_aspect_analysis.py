@@ -160,7 +160,7 @@ def test_the_command(tmp_path):
     result = CliRunner().invoke(
         app, [*paths[:2], "--dimensions", "cars", "--out", paths[2]], catch_exceptions=False
     )
-    header, row = (line.split() for line in result.stdout.splitlines()[:2])
+    header, row = (line.split() for line in result.stdout.split("\n\n")[2].splitlines()[:2])
     assert header[-2:] == ["price", "fuel"]
     assert [(cell[0], cell[-1]) for cell in row[-2:]] == [("+", "*"), ("-", "*")]
 
