@@ -21,7 +21,7 @@ from kerasenti.aspects.choice import best_set, fits
 from kerasenti.aspects.dimensions import Dimension, key_of, load_dimensions
 from kerasenti.aspects.growth import grow
 from kerasenti.aspects.judges import PolarityModel
-from kerasenti.aspects.mentions import POLARITIES, seeded_mentions, split_reviews
+from kerasenti.aspects.mentions import POLARITIES, prevailing, seeded_mentions, split_reviews
 from kerasenti.aspects.seeds import Seeds
 from kerasenti.datasets import Corpus, splits
 from kerasenti.support import progress
@@ -53,6 +53,24 @@ def detection(rows: Corpus, dimensions: Sequence[Dimension], seeds: Seeds) -> st
     texts = sorted(set(rows.texts))
     reviews = zip(texts, split_reviews(texts, seeds), strict=True)
     found = {(text, key) for text, clauses in reviews for clause in clauses for key in clause.dimensions}
+    return overlap(found, truth)
+
+
+def complaints(model: PolarityModel, rows: Corpus, dimensions: Sequence[Dimension], seeds: Seeds) -> str:
+    """The (text, dimension) pairs that the report counts as complaints, against the negative labels."""
+    keys = [key_of(label, dimensions) or label for label in rows.columns["dimension"]]
+    opinions = zip(rows.texts, keys, rows.labels, strict=True)
+    truth = {(text, key) for text, key, label in opinions if label == "negative"}
+    texts = sorted(set(rows.texts))
+    lexicons = {each.key: seeds.lexicons[each.key] for each in dimensions}
+    counted = prevailing(seeded_mentions(model, split_reviews(texts, seeds), seeds, lexicons))
+    found = {
+        (texts[m.review], m.dimension) for m in counted if m.polarity == "negative" and m.dimension in keys
+    }
+    return f"{len(found)} found, {len(truth)} labelled, {overlap(found, truth)}"
+
+
+def overlap(found: set[tuple[str, str]], truth: set[tuple[str, str]]) -> str:
     hits = len(found & truth)
     f1 = 2 * hits / (len(found) + len(truth))
     return f"micro-F1 {f1:.3f}, precision {hits / len(found):.3f}, recall {hits / len(truth):.3f}"
@@ -145,7 +163,8 @@ def accuracy_by_stage(on_train: bool) -> None:
         polar = np.array(rows.labels) != "neutral"
         for source in sources:
             model = PolarityModel(load_model(source) if source == "general" else train_model(source, "svm"))
-            print(f"\n{source:34}accuracy  macro-F1  band  accuracy on polar rows")
+            print(f"\nComplaints with {source}: {complaints(model, rows, dimensions, seeds)}")
+            print(f"{source:34}accuracy  macro-F1  band  accuracy on polar rows")
             for stage, (tuning, scores) in ablation(model, [train, rows], dimensions, seeds, grown):
                 bands = BANDS if "neutral" in train.labels else [0.0]
                 band = bands[int(np.argmax([quality(train.labels, tuning, band)[1] for band in bands]))]

@@ -15,6 +15,7 @@ from kerasenti.aspects.judges import DimensionModel, PolarityModel
 from kerasenti.aspects.mentions import (
     POLARITIES,
     Mention,
+    prevailing,
     seeded_mentions,
     split_reviews,
     supervised_mentions,
@@ -86,18 +87,19 @@ def analyse(
     places = [(each.group, key) for each in ranking for key in keys if (each.group, key) in by_cell]
     periods = [period_start(day, reviews.every or "day").isoformat() if day else None for day in reviews.days]
 
+    counted = prevailing(mentions)
     overview = Overview(
         dimension_set=set_name,
         covered=len({mention.review for mention in mentions}),
         repeats=reviews.repeats,
         empty=reviews.empty,
         has_neutral=not isinstance(model, PolarityModel) or model.has_neutral,
-        whole=tally([WHOLE] * len(clauses), polarities, mentions)[0],
+        whole=tally([WHOLE] * len(clauses), polarities, counted)[0],
         complaints=rank_complaints(mentions, reviews.rows),
         unmatched=unmatched,
-        groups=tally(reviews.groups, polarities, mentions),
+        groups=tally(reviews.groups, polarities, counted),
         every=reviews.every,
-        trend=tally(periods, polarities, mentions),
+        trend=tally(periods, polarities, counted),
     )
     return Analysis(
         corpus=corpus,

@@ -9,7 +9,7 @@ import rjieba
 from kerasenti import recipes
 from kerasenti.aspects.clauses import FILLER, Clause
 from kerasenti.aspects.judges import PolarityModel
-from kerasenti.aspects.mentions import Mention
+from kerasenti.aspects.mentions import Mention, prevailing
 from kerasenti.aspects.opinions import opinion
 from kerasenti.aspects.seeds import Seeds
 from kerasenti.text.rules import is_rule_word
@@ -51,9 +51,9 @@ def strongest(mentions: Sequence[Mention], polarity: str, limit: int) -> list[Me
 
 
 def rank_complaints(mentions: Sequence[Mention], rows: Sequence[int]) -> list[Complaint]:
-    """Each dimension that is mentioned, by the number of reviews that have a negative mention of it."""
-    by_dimension = defaultdict(list)
-    for mention in mentions:
+    """Each dimension that is mentioned, by the number of reviews that complain about it."""
+    by_dimension: dict[str, list[Mention]] = {mention.dimension: [] for mention in mentions}
+    for mention in prevailing(mentions):
         by_dimension[mention.dimension].append(mention)
     complaints = []
     for key, found in by_dimension.items():

@@ -1,5 +1,6 @@
 """Finding each mention of a dimension, and its polarity."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -40,6 +41,22 @@ class Mention:
         if self.neutral >= max(self.negative, self.positive):
             return "neutral"
         return "negative" if self.negative >= self.positive else "positive"
+
+
+def prevailing(mentions: Sequence[Mention]) -> list[Mention]:
+    """The negative and positive mentions that agree with the sum of their review's scores on that dimension.
+
+    These are the complaints and the praise. A long, glowing review often has one clause that reads as
+    negative, and counting each such clause gives far too many complaints.
+    """
+    sums: dict[tuple[int, str], float] = defaultdict(float)
+    for each in mentions:
+        sums[each.review, each.dimension] += each.score
+    return [
+        each
+        for each in mentions
+        if each.polarity == ("positive" if sums[each.review, each.dimension] > 0 else "negative")
+    ]
 
 
 def split_reviews(texts: Sequence[str], seeds: Seeds, rules: bool = True) -> list[list[Clause]]:

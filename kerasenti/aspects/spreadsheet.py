@@ -78,7 +78,8 @@ def _unmatched(overview: Overview) -> Table:
 
 def _add_sheet(book: Workbook, title: str, table: Table, notes: list[str] | None = None) -> None:
     sheet = book.create_sheet(title)
-    rows: Table = [*table, [], *([note] for note in notes)] if notes else table
+    rows: Table = [*table, []]
+    rows += [[note] for note in notes or []]
     for number, row in enumerate(rows, start=1):
         for column, value in enumerate(row, start=1):
             cell = sheet.cell(number, column)

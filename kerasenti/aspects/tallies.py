@@ -12,7 +12,7 @@ class Tally:
 
     Attributes:
         name: The group, or the period's first day, as in 2024-03-01.
-        complaints: For each dimension, the number of reviews that have a negative mention of it.
+        complaints: For each dimension, the number of reviews that complain about it.
     """
 
     name: str

@@ -186,3 +186,13 @@ def test_labels_stay_distinct_and_short(names, start):
 def test_labels_keep_the_part_that_differs():
     labels = distinct_labels([f"{'新鲜水果礼盒' * 6}{size}斤装" for size in (5, 10)])
     assert labels[0].endswith("5斤装") and labels[1].endswith("10斤装")
+
+
+def test_a_review_complains_only_if_its_clauses_on_the_dimension_are_negative_in_sum():
+    texts = ["味道很好，口感很棒，就是汤有点咸", "味道很差，口感糟糕，不过汤很香", "味道很好，服务很差"]
+    overview = analyse_aspects("general", Corpus("food", texts, []), "restaurants").overview
+    assert {each.subject: (each.reviews, each.praise) for each in overview.complaints} == {
+        "taste": (1, 2),
+        "service": (1, 0),
+    }
+    assert overview.whole.complaints == {"taste": 1, "service": 1}
