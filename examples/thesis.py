@@ -52,7 +52,7 @@ baselines = run("baselines", sweep={"model": ["nb", "svm", "slcabg", gated_cnn]}
 print("Ours - SVM:", baselines.compare("gated_cnn", "svm"))
 
 # 4. Error analysis. The most confident errors are often wrong labels. Each folder also has errors.csv.
-print(baselines.errors("gated_cnn").head(10))
+print(baselines.errors("gated_cnn")[["row", "true", "text"]].head(10).to_string())
 
 # 5. The best settings, trained on all the rows. Try: kerasenti predict thesis/model --text 味道很好
 model = sweeps.best_model()

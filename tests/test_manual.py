@@ -1,7 +1,7 @@
 """Checks the links of the READMEs and the manual, and runs their examples on small samples and a tiny BERT.
 
-The `kerasenti` lines of a block with no language are run, and so is a `python` block. A block that starts with
-a file's name in a comment is saved as that file. An `sh` block is not run.
+The `kerasenti` lines of a block with no language are run, and so is a `python` block. A block that starts
+with a file's name in a comment is saved as that file. An `sh` block is not run.
 """
 
 import re
