@@ -94,7 +94,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
     def explain(self, text: str) -> Explanation:
-        """Each word's lexicon weight and attention, and how the score moves without it."""
+        """Each word's lexicon weight and attention, and how the score changes when it is removed."""
         return self._trained().explain(text)
 
     @property

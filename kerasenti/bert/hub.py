@@ -54,7 +54,9 @@ class Pretrained:
         """A local folder, or `owner/model[@revision]` from the mirror or Hugging Face, downloaded once."""
         folder = local_folder(name) or download(os.fspath(name))
         if missing := missing_part(folder):
-            raise KerasentiError(f"{name} has no {missing}. Choose a whole model in Hugging Face's layout.")
+            raise KerasentiError(
+                f"{name} has no {missing}. Choose a complete model in Hugging Face's layout."
+            )
         supported.check_options(folder)
         return cls(folder)
 

@@ -37,7 +37,9 @@ def aspects(
     ] = None,
     every: Annotated[
         str | None,
-        typer.Option(metavar="day|week|month", help="The trend's period. Default: by the dates' span."),
+        typer.Option(
+            metavar="day|week|month", help="The trend's period. Default: chosen from the range of dates."
+        ),
     ] = None,
     date_order: Annotated[
         str | None, typer.Option(metavar="ymd|dmy|mdy", help="How to read dates such as 03/04/2024.")

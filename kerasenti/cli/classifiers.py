@@ -82,7 +82,9 @@ def evaluate(
     encoding: options.Encoding = None,
     labels: options.Labels = None,
     keep_repeats: options.KeepRepeats = False,
-    dimension_column: Annotated[str, typer.Option(help="For a dimension-aware model.")] = "dimension",
+    dimension_column: Annotated[
+        str, typer.Option(help="The column of dimensions, for a dimension-aware model.")
+    ] = "dimension",
 ) -> None:
     """Score a checkpoint on labelled reviews that it was not trained on."""
     from kerasenti.workflow.evaluate import evaluate as run
@@ -145,7 +147,9 @@ def predict(
     to_label: Annotated[
         Path | None, typer.Option(help="Also write the rows most worth labelling to this sheet.")
     ] = None,
-    count: Annotated[int | None, typer.Option(min=1, help="Rows in that sheet. Default: 300.")] = None,
+    count: Annotated[
+        int | None, typer.Option(min=1, help="The number of rows for --to-label. Default: 300.")
+    ] = None,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
@@ -182,7 +186,7 @@ def explain(
     out: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a heat map.")] = None,
     language: options.Language = None,
 ) -> None:
-    """Show each word's lexicon weight and attention, and how the score moves without it."""
+    """Show each word's lexicon weight and attention, and how the score changes when it is removed."""
     from kerasenti.plotting.heat_map import heat_map_file, word_table, write_heat_map
     from kerasenti.plotting.messages import check_language
     from kerasenti.runtime.checkpoint import GENERAL

@@ -13,9 +13,9 @@ def fetch(
         list[str], typer.Argument(help="Papers, all, labs, studies, corpora, models or Hugging Face names.")
     ],
     out: Annotated[Path, typer.Option(help="The folder to fill.")],
-    scale: Annotated[str, typer.Option(help="The scale whose corpora a paper needs.")] = "standard",
+    scale: Annotated[str, typer.Option(help="For a paper: download what this scale needs.")] = "standard",
 ) -> None:
-    """Gather corpora, word lists and BERT's weights, for a machine with no internet."""
+    """Download corpora, word lists and BERT's weights, for a machine with no internet."""
     from kerasenti.study import offline
 
     gathered = offline.fetch(names, out, scale)
@@ -24,4 +24,4 @@ def fetch(
             f"{out} has {', '.join(gathered)}. On the other machine, set KERASENTI_MIRROR to its path."
         )
     else:
-        print("These need nothing that pip does not install.")
+        print("Nothing needs to be downloaded: pip installs all that these need.")

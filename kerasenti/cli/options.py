@@ -22,17 +22,19 @@ TextColumn = Annotated[
 LabelColumn = Annotated[
     str | None, typer.Option(help="The column of labels.", parser=as_typed, metavar="NAME")
 ]
-Encoding = Annotated[str | None, typer.Option(help="Such as gb18030. Found if not given.")]
-Stars = Annotated[int, typer.Option(help="Classes made from 1-5 stars: 2, 3 or 5.")]
+Encoding = Annotated[
+    str | None, typer.Option(help="The file's encoding, such as gb18030. Default: detected.")
+]
+Stars = Annotated[int, typer.Option(help="How many classes to make from 1-5 stars: 2, 3 or 5.")]
 Labels = Annotated[
     str | None,
     typer.Option(
         help="What your labels mean, such as 喜欢=positive,讨厌=negative.", parser=as_typed, metavar="MAP"
     ),
 ]
-Language = Annotated[str | None, typer.Option(help="Of the figures, tables and pages: en or zh.")]
+Language = Annotated[str | None, typer.Option(help="The language of figures, tables and pages: en or zh.")]
 KeepRepeats = Annotated[bool, typer.Option("--keep-repeats", help="Keep repeated texts.")]
-Jobs = Annotated[int | None, typer.Option(help="Folds run at once. Default: by cores and memory.")]
+Jobs = Annotated[int | None, typer.Option(help="How many runs to train at once. Default: one for each core.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Assignments = Annotated[

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def replicate(
     paper: Annotated[str, typer.Argument(help="slcabg, bert-bigru, bilstm-cnn, all, or a recipe's folder.")],
     scale: Annotated[str, typer.Option(help="quick (minutes), standard (hours) or full.")] = "quick",
-    corpus: Annotated[str | None, typer.Option(help="A corpus in place of the recipe's.")] = None,
+    corpus: Annotated[str | None, typer.Option(help="Use this corpus instead of the default one.")] = None,
     out: Annotated[Path | None, typer.Option(help="Default: figures/PAPER, with -quick or -full.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the time.")] = False,
     jobs: options.Jobs = None,
@@ -27,7 +27,7 @@ def replicate(
     labels: options.Labels = None,
     language: options.Language = None,
 ) -> None:
-    """Make the counterpart of a paper's tables and figures, and judge its claims."""
+    """Repeat a paper's experiments, draw its tables and figures, and test its claims."""
     from kerasenti.study.replication import Replication
     from kerasenti.study.spec.paper import PAPERS
     from kerasenti.support.progress import roughly
@@ -70,5 +70,5 @@ def conclude(replicated: "Replicated") -> bool:
     for failure in (failure for results in replicated.studies.values() for failure in results.failures):
         say(f"Failed: {failure}")
     if replicated.unfinished:
-        say(f"Unfinished: {', '.join(replicated.unfinished)}. Run the replication again to go on.")
+        say(f"Unfinished: {', '.join(replicated.unfinished)}. Run the replication again to continue.")
     return not replicated.unfinished

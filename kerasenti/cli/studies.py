@@ -25,7 +25,7 @@ def study(
     labels: options.Labels = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
-    scale: Annotated[str, typer.Option(help="Which of the file's [scales] to lay over it.")] = "standard",
+    scale: Annotated[str, typer.Option(help="Which of the file's [scales] tables to use.")] = "standard",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs, and train nothing.")] = False,
 ) -> None:
     """Run a sweep, an ablation or a search, and draw its figures. A rerun does only what is missing."""
@@ -48,7 +48,8 @@ def report(
     folder: Annotated[Path, typer.Argument(help="A folder written by study, replicate or aspects.")],
     language: options.Language = None,
     captions: Annotated[
-        bool | None, typer.Option("--captions/--no-captions", help="Write the source under each figure.")
+        bool | None,
+        typer.Option("--captions/--no-captions", help="Name the corpus and protocol under each figure."),
     ] = None,
 ) -> None:
     """Redraw a folder's figures, tables and page from its stored results."""
@@ -68,7 +69,7 @@ def _list_runs(runner: "Runner") -> None:
     runs = runner.listing()
     print_table([["Configuration", "Fold", "Training rows", "Test rows", "State"], *runs])
     if runner.searches:
-        print(f"First come up to {sum(search.left for search in runner.unfinished_searches)} trials.")
+        print(f"Up to {sum(search.left for search in runner.unfinished_searches)} trials run first.")
     else:
         points = 100 * runner.detectable_difference
         print(f"The smallest difference in accuracy that it is likely to detect is {points:.1f} points.")

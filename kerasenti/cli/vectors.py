@@ -23,9 +23,15 @@ def embed(
     exclude: Exclude = None,
     method: Annotated[str | None, typer.Option(help="cbow (the default), skipgram or fasttext.")] = None,
     dim: Annotated[int | None, typer.Option(help="Dimensions of a vector. Default: 300.")] = None,
-    min_count: Annotated[int | None, typer.Option(help="Rarer words are left out. Default: 2.")] = None,
-    epochs: Annotated[int | None, typer.Option(help="Default: 5, and up to 20 for little text.")] = None,
-    workers: Annotated[int | None, typer.Option(help="Default: every core. 1 is repeatable.")] = None,
+    min_count: Annotated[
+        int | None, typer.Option(help="Leave out words that occur fewer times than this. Default: 2.")
+    ] = None,
+    epochs: Annotated[
+        int | None, typer.Option(help="Passes over the text. Default: 5, or up to 20 for a small text.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(help="Threads. Default: all cores. Only 1 gives repeatable vectors.")
+    ] = None,
     neighbours: Annotated[
         list[str] | None,
         typer.Option(
@@ -66,7 +72,7 @@ def pretrain(
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Train sentiment BERT: continue masked-word training, on reviews and guided by a lexicon."""
+    """Train sentiment BERT: continue masked language modelling on reviews, guided by a lexicon."""
     from kerasenti.training.pretrain import pretrain as run
 
     history = run(

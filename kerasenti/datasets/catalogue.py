@@ -94,7 +94,7 @@ def _fetch_file(entry: Entry, file: File) -> Path:
             if not file.matches(local):
                 raise KerasentiError(
                     f"{local} is not the published file: its checksum differs. "
-                    "Delete it to download a sound copy, or give its path to read it as your own data."
+                    "Delete it to download it again, or give its path to read it as your own data."
                 )
             return local
     with explaining("write", "the cache (KERASENTI_CACHE moves it)"):

@@ -55,7 +55,7 @@ def only_column(header: list[str], found: list[int], what: str, name: str) -> in
         )
     raise KerasentiError(
         f"{name}: found no {what} column among {listed(header, range(len(header)))}. "
-        f"Name one with --{what}-column, or add one headed {what!r}."
+        f"Name one with --{what}-column, or add one with the header {what!r}."
     )
 
 

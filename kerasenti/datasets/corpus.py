@@ -24,7 +24,7 @@ class Corpus:
         texts: The reviews.
         labels: One per text, or none if the corpus has no labels.
         columns: The source's other columns, row by row.
-        split: "train", "dev" or "test" per row, if the corpus comes split.
+        split: "train", "dev" or "test" per row, if the corpus has an official split.
         dropped: How many rows were left out, by reason.
         notes: One-line statements for the user, such as the columns used.
         credit: Whose data this is.
@@ -64,7 +64,7 @@ class Corpus:
         return render("sections.html", sections=[Section("", "", table=table, table_note=note)])
 
     def preview(self) -> "Corpus":
-        """A few rows, with long texts cut short. They come from all through, as many files are sorted."""
+        """A few rows, with long texts cut short. They are spread over the corpus, which may be sorted."""
         shown = self.subset(range(0, len(self), max(1, ceil(len(self) / _PREVIEW_ROWS))))
         shown.texts = [
             text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
@@ -79,11 +79,11 @@ class Corpus:
         return self.subset([row for row, part in enumerate(self.split) if part == name])
 
     def training_part(self) -> "Corpus":
-        """The rows to train on: all or, of a split corpus, its train part or else its dev part."""
+        """The train part of an official split, or else its dev part. With no split, all the rows."""
         return self._first_part(("train", "dev"), "train on")
 
     def test_part(self) -> "Corpus":
-        """The rows to score: all or, of a split corpus, its test part or else its dev part."""
+        """The test part of an official split, or else its dev part. With no split, all the rows."""
         return self._first_part(("test", "dev"), "score")
 
     def _first_part(self, names: Sequence[str], purpose: str) -> "Corpus":

@@ -119,5 +119,7 @@ def balanced(corpus: Corpus, with_repeats: Corpus) -> Corpus:
     for name in sizes:
         chosen += [index for index in in_drawn_order if corpus.labels[index] == name][: min(sizes.values())]
     kept = corpus.subset(sorted(chosen))
-    kept.notes.append(f"Balanced by a seeded draw, which leaves out {len(corpus) - len(kept):,} rows.")
+    kept.notes.append(
+        f"Balanced by a fixed random sample, which leaves out {len(corpus) - len(kept):,} rows."
+    )
     return kept

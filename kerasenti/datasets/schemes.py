@@ -162,7 +162,7 @@ def _numbers(numbers: dict[str, float], stars: int, role: str, for_neutral_model
     if values == {1} and role not in ("label", "rating"):
         raise KerasentiError(
             "Every label is 1, which could mean positive or one star. "
-            "Head the column 'label' or 'stars', or give its meaning with --labels."
+            "Name the column 'label' or 'stars', or give its meaning with --labels."
         )
     if top := _top_of_scale(values, role == "rating", stars):
         return _ratings(numbers, top, stars)
@@ -210,7 +210,7 @@ def _ratings(numbers: dict[str, float], top: int, stars: int) -> Scheme:
     if top != 5:
         notes.append(f"The ratings are out of {top}, which is 5 stars.")
     if any(count % 1 for count in counts.values()):
-        notes.append("Part stars are rounded down.")
+        notes.append("Fractions of a star are rounded down.")
     if 0 in counts.values():
         notes.append("0 means unrated.")
     return Scheme(names, " ".join(notes), has_stars=True)

@@ -20,7 +20,19 @@ def _shuffled_by_class(
 
 
 def holdout(labels: Sequence[object] | np.ndarray, groups: np.ndarray, share: float, seed: int) -> Split:
-    """About `share` of each class held out, but never a whole class."""
+    """About `share` of each class held out, but never a whole class.
+
+    Args:
+        labels: Each row's label.
+        groups: A number for each row, from 0. Rows with the same number stay on one side.
+        share: The share to hold out.
+        seed: Decides which rows are held out.
+
+    Example:
+        >>> train, test = holdout(["a", "b"] * 5, np.arange(10), share=0.2, seed=0)
+        >>> len(train), len(test)
+        (8, 2)
+    """
     classes = _shuffled_by_class(labels, groups, seed).values()
     held = [members[: min(max(1, round(share * len(members))), len(members) - 1)] for members in classes]
     test = np.isin(groups, np.concatenate(held))

@@ -30,7 +30,7 @@ def stream_texts(
 ) -> Iterator[str]:
     """The texts of a corpus, a folder, a file or a Wikipedia dump. Files are streamed.
 
-    A source that does not exist is refused at once. A corpus that comes split gives no text of its
+    A source that does not exist is refused at once. A corpus with an official split gives no text of its
     test part, unless `with_test`.
     """
     if isinstance(source, Corpus):
@@ -75,4 +75,6 @@ def _wikipedia(path: Path) -> Iterator[str]:
                     plain = filter_wiki(_VARIANTS.sub(mainland, markup)).replace("'''", "").replace("''", "")
                     yield from (line for raw in simplify(plain).splitlines() if (line := raw.strip(" =*#:;")))
     except (ParseError, EOFError, OSError, ValueError) as error:
-        raise KerasentiError(f"{path} is not a whole Wikipedia dump ({error}). Download it again.") from error
+        raise KerasentiError(
+            f"{path} is not a complete Wikipedia dump ({error}). Download it again."
+        ) from error

@@ -15,7 +15,15 @@ _BATCH_TOKENS = 2048
 
 
 def word_vectors(words: Sequence[str], name: str) -> np.ndarray:
-    """Each word encoded alone: the mean of the last layer's states over the word's own pieces."""
+    """BERT's vector for each word, read alone: the mean of the last layer over the word's pieces.
+
+    Args:
+        words: The result has a row for each.
+        name: A Hugging Face model, or a folder.
+
+    Example:
+        word_vectors(["油耗", "空间"], "google-bert/bert-base-chinese").shape  # (2, 768)
+    """
     pretrained = Pretrained.find(name)
     keys = {word: f"{pretrained.fingerprint} {word}" for word in words}
     with closing(BlobCache("words")) as cache, cache.lock:

@@ -18,7 +18,7 @@ Warmup = Annotated[
 ]
 Precision = Annotated[
     Literal["auto", "float32", "bfloat16"],
-    Field(description="Of the large matrix products in training; auto is bfloat16 where the hardware has it"),
+    Field(description="Number format of matrix products in training; auto is bfloat16 if supported"),
 ]
 
 OptimizerName = Literal[
@@ -69,7 +69,7 @@ class FitSettings:
     batch_size: BatchSize = 64
     optimizer: Annotated[
         OptimizerName | Optimizer,
-        Field(union_mode="left_to_right", description="An optimizer object keeps its own learning rate"),
+        Field(union_mode="left_to_right", description="The optimizer; an object keeps its own learning rate"),
     ] = "adam"
     learning_rate: Annotated[LearningRate, _NAMED_OPTIMIZER, _NAMED_SCHEDULE] = 0.001
     schedule: Annotated[
@@ -79,14 +79,12 @@ class FitSettings:
     warmup: Annotated[Warmup, _NAMED_SCHEDULE] = 0.0
     weight_decay: Annotated[
         float,
-        Field(
-            ge=0, le=10, description="Decoupled weight decay, as in AdamW; adamw takes 0.004 in place of 0"
-        ),
+        Field(ge=0, le=10, description="Decoupled weight decay, as in AdamW; with adamw, 0 means 0.004"),
         _NAMED_OPTIMIZER,
     ] = 0.0
     loss: Annotated[
         Literal["crossentropy", "focal"] | Loss | LossName,
-        Field(union_mode="left_to_right", description="What training minimises"),
+        Field(union_mode="left_to_right", description="The loss function"),
     ] = "crossentropy"
     validation: Annotated[
         float,

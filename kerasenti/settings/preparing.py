@@ -34,7 +34,7 @@ class RowSettings:
     min_length: MinLength = 0
     class_weight: Annotated[
         Literal["auto", "balanced", "none"],
-        Field(description="auto gives more weight only to a class that is outnumbered by more than 3 to 1"),
+        Field(description="Class weights in the loss; auto weights only classes under 1/3 of the largest"),
     ] = "auto"
     strip_html: StripHtml = True
 
@@ -46,7 +46,7 @@ class TokenSettings:
     strip_html: StripHtml = True
     segmenter: Annotated[
         Literal["rjieba", "jieba"],
-        Field(description="jieba itself, or its faster Rust port"),
+        Field(description="The word segmenter: jieba, or its faster Rust port"),
         _READS_WORDS,
         OnlyWhen(tokens=("auto", "words", "subwords")),
     ] = "rjieba"

@@ -18,10 +18,10 @@ class EmbedSettings(TokenSettings):
 
     method: Annotated[TrainedVectors, Field(description="How the vectors are trained")] = "cbow"
     dim: Annotated[int, Field(ge=1, le=4096, description="Dimensions of a word vector")] = 300
-    min_count: Annotated[int, Field(ge=1, description="Rarer words are left out")] = 2
+    min_count: Annotated[int, Field(ge=1, description="Words that occur fewer times are left out")] = 2
     epochs: Annotated[
         Annotated[int, Field(ge=1, le=1000)] | None,
-        Field(description="Passes over the text; by default 5, and up to 20 for little text"),
+        Field(description="Passes over the text; by default 5, and up to 20 for a small text"),
     ] = None
     workers: Annotated[
         Annotated[int, Field(ge=1, le=1024)] | None,
@@ -40,10 +40,10 @@ class PretrainSettings:
     tuned_layers: Annotated[
         Annotated[int, Field(ge=0, le=96)] | Literal["all"], Field(description="Top layers that are trained")
     ] = 4
-    max_length: Annotated[int, Field(ge=3, le=100_000, description="Word pieces kept of each text")] = 128
-    mask_rate: Annotated[float, Field(ge=0, le=1, description="Share of other pieces that are masked")] = 0.12
+    max_length: Annotated[int, Field(ge=3, le=100_000, description="Tokens kept of each text")] = 128
+    mask_rate: Annotated[float, Field(ge=0, le=1, description="Share of other tokens that are masked")] = 0.12
     lexicon_mask_rate: Annotated[
-        float, Field(ge=0, le=1, description="Share of lexicon words that are masked, whole")
+        float, Field(ge=0, le=1, description="Share of lexicon words that are masked, as whole words")
     ] = 0.4
     lexicon_weight: Annotated[
         float, Field(gt=0, le=100, description="Weight of a lexicon word in the masked-word loss")

@@ -6,7 +6,7 @@ from kerasenti.support.terminal import printable
 
 
 class KerasentiError(ValueError):
-    """A mistake that the user can mend. The message names the cause and the remedy."""
+    """A mistake that the user can correct. The message names the cause and the remedy."""
 
     def __str__(self) -> str:
         return printable(super().__str__())  # Messages quote users' text.

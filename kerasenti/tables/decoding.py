@@ -70,7 +70,9 @@ def lines_of(
     start = decode(head, name, codec)
     check_damage(start, name, encoding)
     if start.count("\0") > max(1, len(start) / 100):
-        raise KerasentiError(f"{name} is not text, or is UTF-16 with no mark: try --encoding utf-16-le.")
+        raise KerasentiError(
+            f"{name} is not text, or is UTF-16 with no byte-order mark: try --encoding utf-16-le."
+        )
     # One kind of line end per file: a stray CR stays inside its text, and CR CR LF is one ending.
     ends_with_cr = start.count("\r") > 3 * start.count("\n") and not start.endswith("\n")
     stream = io.BufferedReader(_Rewound(head, rest))

@@ -45,7 +45,7 @@ def parquet_records(stream: IO[bytes], name: str, notes: list[str]) -> Iterator[
     try:
         yield from _records(enumerate(objects(), 1), notes)
     except (pyarrow.ArrowException, OSError, ValueError) as error:
-        raise KerasentiError(f"{name} is not a sound Parquet file ({error}). Export it again.") from error
+        raise KerasentiError(f"{name} is not a valid Parquet file ({error}). Export it again.") from error
 
 
 def _records(objects: _Numbered, notes: list[str]) -> Iterator[Record]:

@@ -58,7 +58,7 @@ def workbook_records(
         raise
     except Exception as error:  # The libraries let through whatever their zip and XML readers raise.
         raise KerasentiError(
-            f"{name} is not a sound workbook, or has a password ({error}). "
+            f"{name} is not a valid workbook, or has a password ({error}). "
             "Save it again from Excel, as plain xlsx or CSV."
         ) from error
 
@@ -144,7 +144,9 @@ def write_workbook(path: Path, rows: Iterable[Sequence[str | float | None]]) -> 
     def as_text(value: str, number: int) -> Any:
         value = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
         if len(value) > _MAX_CELL:
-            raise KerasentiError(f"Row {number}: an xlsx cell holds {_MAX_CELL:,} characters. Write to .csv.")
+            raise KerasentiError(
+                f"Row {number}: an xlsx cell holds at most {_MAX_CELL:,} characters. Write to .csv."
+            )
         cell = WriteOnlyCell(sheet, value)
         cell.data_type = "s"
         return cell
@@ -152,7 +154,7 @@ def write_workbook(path: Path, rows: Iterable[Sequence[str | float | None]]) -> 
     try:
         for number, row in enumerate(rows, 1):
             if number > _MAX_ROWS:
-                raise KerasentiError(f"An xlsx sheet holds {_MAX_ROWS:,} rows. Write to .csv.")
+                raise KerasentiError(f"An xlsx sheet holds at most {_MAX_ROWS:,} rows. Write to .csv.")
             sheet.append([as_text(value, number) if isinstance(value, str) else value for value in row])
     finally:
         book.save(path)  # Also on failure: only saving removes openpyxl's own scratch file.

@@ -69,11 +69,20 @@ def read_lexicon(path: Path) -> Lexicon:
 def induce_lexicon(
     documents: Sequence[Sequence[str]], polarities: Sequence[int], evidence_needed: float = 3.0
 ) -> Lexicon:
-    """Learn a lexicon from tokenized rows whose polarity is -1, 0 or 1.
+    """Learn a sentiment weight for each word that is typical of one class.
 
-    A word's evidence is the smoothed log odds of its turning up in a positive and not a negative
-    row, with negated uses counted for the other side. It enters the lexicon when that is both
-    large and `evidence_needed` standard errors from zero. Its intensity is the log odds, rounded, up to 9.
+    Let p and n be the numbers of positive and negative rows that contain a word, each plus 1. A negated
+    use counts for the other class. The weight is the log odds ln(p / n), rounded and limited to ±9.
+
+    Args:
+        documents: Each row's words.
+        polarities: Each row's polarity: -1, 0 or 1.
+        evidence_needed: A word is kept only if |ln(p / n)| is at least 1, and at least this many
+            standard errors.
+
+    Example:
+        >>> induce_lexicon([["好"]] * 20 + [["差"]] * 20, [1] * 20 + [-1] * 20, evidence_needed=2)["差"]
+        -3.0
     """
     rows = Counter(polarities)
     if not rows[1] or not rows[-1]:
@@ -85,7 +94,7 @@ def induce_lexicon(
             factors = modifiers(words)
             evidence[polarity].update({w for w, factor in zip(words, factors, strict=True) if factor > 0})
             flipped[polarity].update({w for w, factor in zip(words, factors, strict=True) if factor < 0})
-    # Each class's rows are weighed so that the two classes count equally.
+    # Each class's rows are weighted so that the two classes count equally.
     weight = {side: min(rows[1], rows[-1]) / rows[side] for side in (1, -1)}
     lexicon: Lexicon = {}
     for word in sorted(evidence[1].keys() | evidence[-1].keys()):

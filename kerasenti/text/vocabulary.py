@@ -11,7 +11,15 @@ PADDING, UNKNOWN = 0, 1
 
 
 class Vocabulary:
-    """Maps words to ids: 0 is padding, 1 is any unknown word, and `words[i]` is i + 2."""
+    """Maps words to ids: 0 is padding, 1 is any unknown word, and `words[i]` is i + 2.
+
+    Args:
+        words: The known words, in the order of their ids. `Vocabulary.fit` chooses them from texts.
+
+    Example:
+        >>> Vocabulary(["很", "好"]).encode(["很", "差"]).tolist()
+        [2, 1]
+    """
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
@@ -21,8 +29,8 @@ class Vocabulary:
     def fit(cls, documents: Iterable[Sequence[str]], size: int | None = None) -> "Vocabulary":
         """The `size` most frequent words.
 
-        Ties go by a checksum. By order of arrival, a file sorted by class would lose the rare words of its
-        last class only, and a network would learn that an unknown word means that class.
+        A hash of the word breaks ties. If the rows' order did, a file sorted by class would lose only the
+        rare words of its last class, and a network would learn that an unknown word means that class.
         """
         counts = Counter(chain.from_iterable(documents))
         return cls(sorted(counts, key=lambda word: (-counts[word], crc32(word.encode()), word))[:size])

@@ -27,7 +27,7 @@ _BLENDS_AND_BASELINES: dict[str, tuple[str, type, str]] = {
     "svm": ("classical", families.SvmSettings, "A linear support vector machine"),
     "knn": ("classical", families.NeighboursSettings, "Nearest neighbours by cosine similarity"),
     "rf": ("classical", families.ForestSettings, "A random forest"),
-    "lexicon": ("rules", WordSettings, "The sum of the lexicon words, under negation and degree words"),
+    "lexicon": ("rules", WordSettings, "The sum of lexicon weights, adjusted for negation and degree words"),
 }
 
 

@@ -37,8 +37,8 @@ def pretrain(
 ) -> list[dict[str, float]]:
     """Continue BERT's masked-word training on reviews, and return the losses by epoch.
 
-    The folder keeps a hash of each text, so that no model is later tested on those texts. The test part of a
-    corpus that comes split is left out.
+    The folder keeps a hash of each text, so that no model is later tested on those texts. The test part of
+    an official split is left out.
 
     Args:
         sources: Catalogue corpora, files or folders. Labels are not needed.

@@ -36,7 +36,7 @@ def embed(
     """Train word vectors, and save them as a word2vec file.
 
     A hash of each text is saved beside the file, so that no model is later tested on those texts. The test
-    part of a corpus that comes split is left out.
+    part of an official split is left out.
 
     Args:
         sources: Catalogue corpora, files, folders or Wikipedia dumps. They are streamed, so any size will do.

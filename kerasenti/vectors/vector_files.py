@@ -59,7 +59,7 @@ def _read(path: Path, modified: int, limit: int | None) -> WordVectors:
         if len(words) < min(count or 1, limit or np.inf):
             raise ValueError(f"it ends after {len(words):,} words")
     except (ValueError, EOFError, OSError, zlib.error) as error:
-        raise KerasentiError(f"{path} is not a whole word2vec file: {error}") from error
+        raise KerasentiError(f"{path} is not a valid word2vec file: {error}") from error
     lines = b"\n".join(words)
     encoding = encoding_of(lines, path)
     decoded = lines.decode(encoding, errors="replace").removeprefix("\ufeff").split("\n")

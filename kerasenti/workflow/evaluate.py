@@ -13,7 +13,9 @@ from kerasenti.training.loading import ModelOrPath, load_any
 def evaluate(
     model: ModelOrPath, corpus: Corpus | str | Path, *, dimension_column: str = "dimension", **reading: Any
 ) -> dict[str, Any]:
-    """Score a model on labelled rows that it was not trained on. Of a split corpus, the test part is used.
+    """Score a model on labelled rows that it was not trained on.
+
+    If the corpus has an official split, its test part is used.
 
     Args:
         model: A checkpoint's path, or a fitted model.
@@ -25,7 +27,7 @@ def evaluate(
         `rows`, `accuracy`, `precision`, `recall`, `f1`, `macro_f1`, `auc`, `per_class`, and `confusion` with
         the true `labels` down its rows. These cover only the unseen rows, and are repeated under `unseen`.
         `seen` counts the other rows, and `all` has the same scores for every row. `official` says whether the
-        rows are the test part of a corpus that comes split.
+        rows are the test part of an official split.
 
     Example:
         evaluate("checkpoints/hotel", "held-out.csv")["accuracy"]

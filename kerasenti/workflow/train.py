@@ -45,7 +45,7 @@ def train(
     labels: Any = None,
     **settings: Any,
 ) -> "SentimentClassifier | AspectClassifier":
-    """Fit a model on a corpus, or on its train part if it comes split.
+    """Fit a model on a corpus. If the corpus has an official split, only its train part is used.
 
     Args:
         corpus: A `Corpus`, a catalogue name or a path, or a list of those.
@@ -74,7 +74,9 @@ def train(
         raise KerasentiError("labels is for reading a file. Give it to load_corpus, which made this corpus.")
     rows = corpus.training_part()
     if len(rows) < len(corpus):
-        progress.say(f"The corpus comes split. Training on the {len(rows):,} rows of its training part.")
+        progress.say(
+            f"The corpus has an official split. Training on the {len(rows):,} rows of its training part."
+        )
     fitted: SentimentClassifier | AspectClassifier
     if base:
         from kerasenti.training.adaptation import adapt

@@ -126,7 +126,7 @@ def test_parquet_with_hugging_faces_class_names(tmp_path):
     pq.write_table(table, tmp_path / "a.parquet")
     assert load_corpus(tmp_path / "a.parquet").labels == LABELS
     (tmp_path / "a.parquet").write_bytes(b"PAR1 cut short")
-    with pytest.raises(KerasentiError, match="not a sound Parquet"):
+    with pytest.raises(KerasentiError, match="not a valid Parquet"):
         load_corpus(tmp_path / "a.parquet")
 
 

@@ -67,7 +67,7 @@ def test_redirected_input_is_not_overwritten(tmp_path, monkeypatch):
 def test_a_failure_leaves_the_old_file(tmp_path):
     out = tmp_path / "out.xlsx"
     out.write_bytes(b"old")
-    with pytest.raises(KerasentiError, match="Row 3: an xlsx cell holds 32,767"):
+    with pytest.raises(KerasentiError, match="Row 3: an xlsx cell holds at most 32,767"):
         write_table(out, ["text"], [["好"], ["好" * 40_000]])
     assert (list(tmp_path.iterdir()), out.read_bytes()) == ([out], b"old")
 

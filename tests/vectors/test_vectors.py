@@ -45,7 +45,7 @@ def test_a_text_vector_file_saved_on_windows(tmp_path, form):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("3 2\n好 1 2\n", "not a whole word2vec"), ("1 2\ngood 1 2\n", "coverage is too low")],
+    [("3 2\n好 1 2\n", "not a valid word2vec"), ("1 2\ngood 1 2\n", "coverage is too low")],
 )
 def test_a_useless_vector_file_is_refused(tmp_path, text, message):
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")

@@ -68,4 +68,4 @@ def test_embed_joins_a_wikipedia_dump_with_other_sources(tmp_path, command):
     assert len({line.split()[0] for line in printed.splitlines()[1:]} & words - {"屏幕"}) == 10
     assert command("embed", reviews, "--out", reviews)[0] == 2
     dump.write_bytes(dump.read_bytes()[:-20])
-    assert "not a whole Wikipedia dump" in command("embed", dump, "--out", out)[2]
+    assert "not a complete Wikipedia dump" in command("embed", dump, "--out", out)[2]

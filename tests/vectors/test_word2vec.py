@@ -81,7 +81,7 @@ def test_a_text_file_may_lack_its_header(tmp_path):
 @pytest.mark.parametrize("content", [b"", b"2 2\na 1 2\nb 1\n", b"2 2\na \0\0\0", b"1 0\n", b"text,label\n"])
 def test_a_damaged_file_is_refused(tmp_path, content):
     (tmp_path / "a.txt").write_bytes(content)
-    with pytest.raises(KerasentiError, match="not a whole word2vec file"):
+    with pytest.raises(KerasentiError, match="not a valid word2vec file"):
         vector_files.read(tmp_path / "a.txt")
 
 
