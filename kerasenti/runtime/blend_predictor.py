@@ -37,7 +37,10 @@ def network_margins(network: Predictor, texts: Sequence[str], segmented: Sequenc
 
 @dataclass
 class BlendPredictor(Predictor):
-    """`networks[design]` are the copies of a design, which are averaged. `members` describes them."""
+    """`members` describes the networks.
+
+    `networks[design]` holds one network. In older checkpoints it holds several copies, which are averaged.
+    """
 
     tokenizer: Tokenizer
     lexicon: Lexicon

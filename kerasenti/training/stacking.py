@@ -1,7 +1,7 @@
 """Stacking: a logistic model learns a weight for each member of a blend. That also calibrates the blend."""
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax
 
 from kerasenti.runtime.blend_predictor import blend_logits
@@ -11,6 +11,9 @@ _WEIGHT_PENALTY = 12.0
 _BIAS_PENALTY = 2.0
 # Scaling all the weights together only changes the temperature, so it is spared this much of the penalty.
 _SPARED = 0.9
+# With fewer rows, chance alone could make the weights negative, and the blend would reverse its members.
+_FEW_ROWS = 100
+_LEAST_SHARE_OF_START = 0.25
 
 
 def fit_weights(
@@ -34,7 +37,11 @@ def fit_weights(
         pull = np.append(_WEIGHT_PENALTY * penalised_change, _BIAS_PENALTY * biases)
         return cross_entropy + pull @ np.append(change, biases), gradient + 2 * pull
 
-    return minimize(loss_and_gradient, np.append(start, np.zeros(classes)), jac=True, method="L-BFGS-B").x
+    lowest = np.full(members + classes, -np.inf)
+    if len(targets) < _FEW_ROWS:
+        lowest[:members] = _LEAST_SHARE_OF_START * start
+    first = np.append(start, np.zeros(classes))
+    return minimize(loss_and_gradient, first, jac=True, method="L-BFGS-B", bounds=Bounds(lowest)).x
 
 
 def cross_fitted_predictions(
