@@ -10,6 +10,7 @@ from kerasenti.backend import keras
 from kerasenti.bert.cache import BlobCache
 from kerasenti.bert.encoder import load_encoder
 from kerasenti.bert.hub import Pretrained
+from kerasenti.layers.fast import accelerated
 from kerasenti.networks.inference import Forward, run_batches
 from kerasenti.runtime.batches import Sequences
 from kerasenti.support import progress
@@ -20,11 +21,12 @@ _BATCH_TOKENS = 2048
 class FrozenStates:
     """The states after the first `layers` layers, kept on disk as 16-bit floats.
 
-    Rows that do not fit under the cache's cap are computed again at each use.
+    Rows that do not fit under the cache's cap are computed again at each use. `precision` is that of the
+    layers' matrix products.
     """
 
-    def __init__(self, pretrained: Pretrained, layers: int) -> None:
-        self._pretrained, self._layers = pretrained, layers
+    def __init__(self, pretrained: Pretrained, layers: int, precision: str = "float32") -> None:
+        self._pretrained, self._layers, self._precision = pretrained, layers, precision
         self._cache = BlobCache("states")
 
     @cached_property
@@ -75,12 +77,11 @@ class FrozenStates:
 
     @cached_property
     def _forward(self) -> Forward:
-        return Forward(self.encoder)
+        return Forward(accelerated(self.encoder, self._precision))
 
     def _key(self, ids: np.ndarray) -> str:
-        return (
-            f"{self._pretrained.fingerprint} {self._layers} {hashlib.sha256(ids.tobytes()).hexdigest()[:32]}"
-        )
+        row = hashlib.sha256(ids.tobytes()).hexdigest()[:32]
+        return f"{self._pretrained.fingerprint} {self._layers} {self._precision} {row}"
 
 
 def _packed(states: np.ndarray) -> bytes:

@@ -47,4 +47,5 @@ def __getattr__(name: str) -> Builder:
 
 def __dir__() -> list[str]:
     blocks = attend, builders, classify, convolve_words, dimension_aware, drop_features, recur, word_inputs
-    return sorted(function.__name__ for function in (*blocks, *builders().values()))
+    functions: list[Callable[..., object]] = [*blocks, *builders().values()]
+    return sorted(function.__name__ for function in functions)

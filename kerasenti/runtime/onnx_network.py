@@ -15,6 +15,7 @@ from kerasenti.support.errors import KerasentiError
 
 GRAPH_FILE = "network.onnx"
 KERAS_FILE = "network.keras"
+INT8 = "int8"  # The `precision` among a graph's properties, if it has 8-bit products.
 
 # Each thread holds one batch, so these bound the memory. Larger batches are no faster.
 _BATCH_ROWS = 256
@@ -51,10 +52,8 @@ class OnnxNetwork:
             (folder / name).write_bytes(contents)
 
     def probabilities(self, token_ids: Sequences) -> np.ndarray:
-        large = sum(map(len, self.files.values())) > _LARGE_NETWORK_BYTES
-        max_tokens = _LARGE_NETWORK_BATCH_TOKENS if large else _BATCH_TOKENS
-        batches = like_length(token_ids.padded_lengths, _BATCH_ROWS, max_tokens=max_tokens)
         self._session()  # Opened once, before the threads need it.
+        batches = self._batches(token_ids.padded_lengths)
 
         def score(rows: np.ndarray) -> np.ndarray:
             return self.run(token_ids.pad(rows), [PROBABILITIES])[PROBABILITIES]
@@ -89,6 +88,19 @@ class OnnxNetwork:
     def __reduce__(self) -> tuple[object, ...]:
         return OnnxNetwork, (self.files,)
 
+    def _batches(self, lengths: np.ndarray) -> list[np.ndarray]:
+        large = sum(map(len, self.files.values())) > _LARGE_NETWORK_BYTES
+        max_tokens = _LARGE_NETWORK_BATCH_TOKENS if large else _BATCH_TOKENS
+        groups = [np.arange(len(lengths))]
+        if self._session().get_modelmeta().custom_metadata_map.get("precision") == INT8:
+            # Padding changes the last digit of a sum, and rounding to 8 bits would magnify that change.
+            groups = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
+        return [
+            group[rows]
+            for group in groups
+            for rows in like_length(lengths[group], _BATCH_ROWS, max_tokens=max_tokens)
+        ]
+
     def _session(self) -> Any:
         """A forked process opens its own, since a thread of the parent may have held the session's locks."""
         opened = self._opened
@@ -111,6 +123,8 @@ def _open_session(files: Mapping[str, bytes]) -> Any:
     # Batches run in Python's threads. ONNX Runtime's own would not survive a fork, and gain less.
     options.intra_op_num_threads = 1
     options.add_session_config_entry("session.load_model_format", "ONNX")
+    # Without this, sums of 8-bit products can overflow on an x86 processor that lacks VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     # A graph may name files that hold its weights. No file lies under this "folder", so none can be read.
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", __file__)
     if KERAS_FILE in files:

@@ -19,6 +19,7 @@ from kerasenti.settings.families import BertNetworkSettings
 from kerasenti.settings.keras_objects import Blueprint
 from kerasenti.training import builders, neural
 from kerasenti.training.fitting.compiling import Encoder
+from kerasenti.training.fitting.hardware import hardware_facts
 from kerasenti.training.fitting.resume import resume_file
 from kerasenti.training.job import Fit, Job
 from kerasenti.training.keras_network import KerasNetwork
@@ -34,8 +35,9 @@ def fit(job: Job[BertNetworkSettings]) -> Fit:
     frozen, tuned = pretrained.split_layers(settings.bert_layers, settings.tuned_layers)
     pieces = pretrained.pieces(settings.strip_html)
     limit, lengths_to_try = _limits(job, pretrained)
+    precision = hardware_facts(settings.precision)["precision"]
 
-    with seeded(settings.seed), closing(FrozenStates(pretrained, len(frozen))) as states:
+    with seeded(settings.seed), closing(FrozenStates(pretrained, len(frozen), precision)) as states:
         encoder = stack(pretrained.config.hidden_size, load_blocks(pretrained, tuned), "bert_tuned")
         built = builders.build(job, lambda length: _of_length(encoder, length), lengths_to_try)
         facts: dict[str, Any] = {"max_length": built.fixed_length or limit}
@@ -64,7 +66,8 @@ def fit(job: Job[BertNetworkSettings]) -> Fit:
             return keras.Model([token_ids, mask], outputs, name="whole")
 
     facts |= outcome.facts
-    predictor = BertPredictor(pieces, KerasNetwork(whole, fixed_length=built.fixed_length), facts)
+    network = KerasNetwork(whole, built.fixed_length, int8=settings.precision != "float32")
+    predictor = BertPredictor(pieces, network, facts)
     return Fit(predictor, facts, outcome.history, outcome.tested)
 
 

@@ -34,12 +34,16 @@ class KerasNetwork:
         model: The network in its plain form, or a function that gives it. A study never needs BERT's
             frozen layers once their outputs are cached.
         fixed_length: The length to which all rows are padded, if the network needs that.
+        int8: Whether BERT's Dense layers may multiply 8-bit integers in the export.
     """
 
     def __init__(
-        self, model: keras.Model | Callable[[], keras.Model], fixed_length: int | None = None
+        self,
+        model: keras.Model | Callable[[], keras.Model],
+        fixed_length: int | None = None,
+        int8: bool = False,
     ) -> None:
-        self._source, self._fixed_length = model, fixed_length
+        self._source, self._fixed_length, self._int8 = model, fixed_length, int8
         self._model = model if isinstance(model, keras.Model) else None
         self._process = None if isinstance(model, KerasArchive) and forked_after_keras() else os.getpid()
         self._forward: Forward | None = None
@@ -136,7 +140,7 @@ class KerasNetwork:
         except Exception as error:
             unsaved = _summary(error)
         try:
-            exported = export(self.model, archive, self._fixed_length)
+            exported = export(self.model, archive, self._fixed_length, self._int8)
         except Exception as error:
             if archive is None:
                 raise KerasentiError(

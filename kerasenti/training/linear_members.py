@@ -29,7 +29,8 @@ def fit_channels(
         len(job.classes),
         job.settings.seed,
     )
-    arrays, margins = {}, []
+    arrays: Arrays = {}
+    margins = []
     with progress.bar("Linear models", len(CHANNELS)) as advance:
         for (name, longest), symbols in zip(CHANNELS.items(), channels, strict=True):
             ngrams, x = Ngrams.fit(symbols, longest, _MIN_COUNT, tfidf=True)

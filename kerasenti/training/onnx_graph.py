@@ -17,6 +17,7 @@ import onnx
 
 from kerasenti.backend import Tensor, keras, ops
 from kerasenti.layers.fast import accelerated_for_onnx
+from kerasenti.layers.fast.onnx_recurrent import onnx_operation
 from kerasenti.layers.probes import with_attention
 from kerasenti.runtime.network_outputs import INPUTS, PROBABILITIES
 
@@ -73,7 +74,16 @@ def _export(model: keras.Model) -> bytes:
         _WeightsAsInputs(forward).export(str(path), "onnx", verbose=False, input_signature=[signature])
         exported = onnx.load_from_string(path.read_bytes())
     _replace_erfc(exported.graph)
+    _replace_markers(exported.graph)
     return exported.SerializeToString()
+
+
+def _replace_markers(graph: onnx.GraphProto) -> None:
+    """Put ONNX's recurrent operations where `OnnxRecurrent` left its markers."""
+    for node in graph.node:
+        if node.op_type == "PyFuncStateless" and (found := onnx_operation(node.name)):
+            operation, attributes = found
+            node.CopyFrom(onnx.helper.make_node(operation, node.input, node.output, node.name, **attributes))
 
 
 def _replace_erfc(graph: onnx.GraphProto) -> None:

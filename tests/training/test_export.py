@@ -14,7 +14,7 @@ import pytest
 from kerasenti import networks
 from kerasenti.backend import ON_TENSORFLOW, explicit_masks, keras, ops
 from kerasenti.bert.encoder import load_encoder, stack
-from kerasenti.layers import WordEmbedding
+from kerasenti.layers import TransformerBlock, WordEmbedding
 from kerasenti.networks import classify, word_inputs
 from kerasenti.networks.inference import as_classes, as_inputs
 from kerasenti.runtime.batches import Sequences
@@ -44,7 +44,7 @@ def averaging(embedding, num_classes, middle=()):
     token_ids, mask = word_inputs()
     x = embedding(token_ids)
     for layer in middle:
-        x = layer(x)
+        x = layer(x, mask=mask) if isinstance(layer, TransformerBlock) else layer(x)
     x = keras.layers.GlobalAveragePooling1D()(x, mask=mask)
     return keras.Model([token_ids, mask], classify(x, num_classes, 0.1))
 
@@ -52,6 +52,10 @@ def averaging(embedding, num_classes, middle=()):
 def plain_scores(model, data):
     with explicit_masks():
         return as_classes(np.asarray(model(as_inputs(model, data.pad(np.arange(len(data)))))))
+
+
+def operations_in(network):
+    return {node.op_type for node in onnx.load_from_string(network.files["network.onnx"]).graph.node}
 
 
 def assert_exports(model, folder, fixed_length=None):
@@ -86,6 +90,37 @@ def assert_exports(model, folder, fixed_length=None):
 def test_a_word_network_exports_with_its_attention(name, settings, attends, tmp_path):
     loaded = assert_exports(built(networks.builders()[name], **settings), tmp_path)
     assert (loaded.attention(Sequences.of(ROWS)) is not None) == attends
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "operation"),
+    [
+        ("gru", {"go_backwards": True}, "GRU"),
+        ("bilstm", {"activation": "sigmoid"}, "LSTM"),
+        ("birnn", {}, "RNN"),
+    ],
+)
+def test_a_recurrent_layer_becomes_one_operation(kind, options, operation, tmp_path):
+    def recurrent(embedding, num_classes):
+        token_ids, mask = word_inputs()
+        x = networks.recur(embedding(token_ids), mask, kind, 3, **options)
+        return keras.Model([token_ids, mask], classify(x, num_classes, 0.1))
+
+    operations = operations_in(assert_exports(built(recurrent), tmp_path))
+    assert operation in operations
+    assert "Loop" not in operations
+
+
+def test_int8_scores_are_close_to_keras_and_do_not_depend_on_the_batch(tmp_path):
+    model, data = built(averaging, width=256, middle=[TransformerBlock(256, 4, 64)]), Sequences.of(ROWS * 2)
+    KerasNetwork(model, int8=True).save(tmp_path)
+    loaded = open_network(tmp_path)
+    assert "MatMulIntegerToFloat" in operations_in(loaded)
+    together = loaded.probabilities(data)
+    np.testing.assert_allclose(together, plain_scores(model, data), atol=0.01)
+    alone = np.concatenate([loaded.probabilities(Sequences.of([row])) for row in ROWS * 2])
+    np.testing.assert_allclose(together, alone, atol=1e-6)
+    assert "MatMulIntegerToFloat" not in operations_in(assert_exports(model, tmp_path))
 
 
 def test_the_dimension_aware_model_exports_from_inside_a_larger_model(tiny_bert, tmp_path):

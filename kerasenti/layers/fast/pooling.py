@@ -8,6 +8,7 @@ from kerasenti.layers.fast.twin import Twin
 from kerasenti.layers.pooling import NEVER_KEPT
 
 _MAX_STEPS = 2.0**22  # Whole numbers this large are still exact as 32-bit floats.
+_LARGEST_SORTED_AT_ONCE = 16  # An insertion sort takes k * k operations.
 
 
 def _insert(descending: Sequence[Tensor], value: Tensor) -> list[Tensor]:
@@ -28,11 +29,36 @@ def _largest(planes: Tensor, k: int) -> Sequence[Tensor]:
     )[1:]
 
 
+def _in_order(positions: Sequence[Tensor], steps: Tensor) -> Tensor:
+    """Planes of `(reviews, features)`, sorted element by element, as `(reviews, kept, features)`."""
+    descending: list[Tensor] = []
+    for plane in positions:
+        descending = _insert(descending, plane)
+    return ops.cast(ops.stack(descending[::-1], axis=1)[:, :steps], "int32")
+
+
+def _without_padding(inputs: Tensor, mask: Tensor) -> Tensor:
+    if mask is None:
+        return inputs
+    return inputs + ops.expand_dims(1 - ops.cast(mask, "float32"), -1) * NEVER_KEPT
+
+
 class FlatKMaxPooling(Twin):
-    """The twin of `KMaxPooling` for ONNX Runtime. It finds each kept value by one index, and not by three."""
+    """The twin of `KMaxPooling` for ONNX Runtime.
+
+    It puts the kept steps of all the features in order at once, and finds each kept value by one index.
+    """
 
     def positions(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
-        return self.plain.positions(inputs, mask)
+        steps, k = ops.shape(inputs)[1], self.plain.k
+        if k > _LARGEST_SORTED_AT_ONCE:
+            return self.plain.positions(inputs, mask)
+        values = ops.transpose(_without_padding(inputs, mask), (0, 2, 1))
+        values = ops.pad(
+            values, [[0, 0], [0, 0], [0, ops.maximum(k - steps, 0)]], constant_values=2 * NEVER_KEPT
+        )
+        largest = ops.cast(ops.top_k(values, k, sorted=False)[1], "float32")
+        return _in_order(ops.unstack(ops.transpose(largest, (2, 0, 1)), k), steps)
 
     def keep(self, inputs: Tensor, positions: Tensor, mask: Tensor = None) -> Tensor:
         batch, steps, features = ops.shape(inputs)
@@ -52,15 +78,9 @@ class FastKMaxPooling(FlatKMaxPooling):
     """
 
     def positions(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
-        inputs = ops.stop_gradient(inputs)
-        if mask is not None:
-            inputs += ops.expand_dims(1 - ops.cast(mask, "float32"), -1) * NEVER_KEPT
-        planes = ops.transpose(inputs, (1, 0, 2))
+        planes = ops.transpose(_without_padding(ops.stop_gradient(inputs), mask), (1, 0, 2))
         steps, k = ops.shape(planes)[0], self.plain.k
         # Rank by being above the k-th largest value, then by being equal to it, then by being early.
         above = ops.sign(planes - _largest(planes, k)[-1]) * _MAX_STEPS
         ranks = _largest(above - ops.reshape(ops.arange(steps, dtype="float32"), (-1, 1, 1)), k)
-        descending: list[Tensor] = []
-        for rank in ranks:
-            descending = _insert(descending, ops.where(rank > 0, _MAX_STEPS - rank, -rank))
-        return ops.cast(ops.stack(descending[::-1], axis=1)[:, :steps], "int32")
+        return _in_order([ops.where(rank > 0, _MAX_STEPS - rank, -rank) for rank in ranks], steps)

@@ -5,12 +5,12 @@ Keras's loop multiplies each step's input by the kernel. Here that is one produc
 
 from typing import Any
 
-from kerasenti.backend import ON_GPU, ON_TENSORFLOW, Tensor, keras, ops
+from kerasenti.backend import Tensor, keras, ops
 from kerasenti.layers import stored
 from kerasenti.layers.convolution import zero_padding
 from kerasenti.layers.fast.twin import TwinOnWords
 
-_GATES = {
+GATES = {
     keras.layers.SimpleRNN: 1,
     keras.layers.GRU: 3,
     keras.layers.LSTM: 4,
@@ -21,7 +21,8 @@ _GATES = {
 _TANH, _SIGMOID = keras.activations.tanh, keras.activations.sigmoid
 
 
-def _directions(layer: Any) -> list[Any]:
+def directions_of(layer: Any) -> list[Any]:
+    """The two layers inside a `Bidirectional`, or else the layer itself."""
     if type(layer) is keras.layers.Bidirectional and layer.merge_mode == "concat":
         return [layer.forward_layer, layer.backward_layer]
     return [layer]
@@ -31,6 +32,24 @@ def _design(layer: Any) -> tuple[Any, ...]:
     return type(layer), layer.units, layer.activation
 
 
+def is_standard_recurrent(layer: Any) -> bool:
+    """Whether `layer` is recurrent, and has only the options that its twins compute."""
+    layers = directions_of(layer)
+    return all(
+        type(each) in GATES
+        and _design(each) == _design(layers[0])
+        and each.activation in (_TANH, _SIGMOID)
+        and getattr(each, "recurrent_activation", _SIGMOID) is _SIGMOID
+        and each.use_bias
+        and getattr(each, "reset_after", True)
+        and each.zero_output_for_mask == each.return_sequences
+        and not (layers[0].go_backwards and (each.return_sequences or len(layers) == 2))
+        and not (each.return_state or each.stateful or each.dropout or each.recurrent_dropout)
+        and each.activity_regularizer is None
+        for each in layers
+    )
+
+
 class FastRecurrent(TwinOnWords):
     """The twin of `SimpleRNN`, `GRU` or `LSTM`, alone or in `Bidirectional`.
 
@@ -38,26 +57,8 @@ class FastRecurrent(TwinOnWords):
     in reverse, with the padding still at the end, so the loop needs no mask.
     """
 
-    @staticmethod
-    def supports(layer: Any) -> bool:
-        """Whether `layer` has only the options that the twin computes. On a GPU, cuDNN is faster."""
-        layers = _directions(layer)
-        return (ON_TENSORFLOW and not ON_GPU) and all(
-            type(each) in _GATES
-            and _design(each) == _design(layers[0])
-            and each.activation in (_TANH, _SIGMOID)
-            and getattr(each, "recurrent_activation", _SIGMOID) is _SIGMOID
-            and each.use_bias
-            and getattr(each, "reset_after", True)
-            and each.zero_output_for_mask == each.return_sequences
-            and not (layers[0].go_backwards and each.return_sequences)
-            and not (each.return_state or each.stateful or each.dropout or each.recurrent_dropout)
-            and each.activity_regularizer is None
-            for each in layers
-        )
-
     def call(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        layers, (batch, steps) = _directions(self.plain), ops.shape(mask)
+        layers, (batch, steps) = directions_of(self.plain), ops.shape(mask)
         count, units = len(layers), layers[0].units
         lengths = ops.sum(ops.cast(mask, "int32"), axis=1, keepdims=True)
         forwards = ops.broadcast_to(ops.arange(steps, dtype="int32"), (batch, steps))
@@ -77,8 +78,8 @@ class FastRecurrent(TwinOnWords):
 
     def _input_products(self, inputs: Tensor, order: Tensor) -> Tensor:
         """Each gate's share of the input, as `(steps, gates, directions, reviews, units)`."""
-        cells = [layer.cell for layer in _directions(self.plain)]
-        count, gates, units = len(cells), _GATES[type(_directions(self.plain)[0])], cells[0].units
+        cells = [layer.cell for layer in directions_of(self.plain)]
+        count, gates, units = len(cells), GATES[type(directions_of(self.plain)[0])], cells[0].units
         table, index = self.vectors(inputs)
         products = self.product(table, ops.concatenate([cell.kernel for cell in cells], axis=1))
         if len(cells[0].bias.shape) == 2:  # A GRU has a bias on each side of its reset gate.
@@ -92,8 +93,8 @@ class FastRecurrent(TwinOnWords):
     def _states(self, products: Tensor) -> Tensor:
         from kerasenti.layers.fast import cells, scan  # They import TensorFlow, which JAX's users may lack.
 
-        layers = _directions(self.plain)
-        gates, units = _GATES[type(layers[0])], layers[0].units
+        layers = directions_of(self.plain)
+        gates, units = GATES[type(layers[0])], layers[0].units
 
         def by_gate(weights: list[Tensor]) -> Tensor:  # (gates, directions, rows, units)
             split = ops.reshape(ops.concatenate(weights), (len(layers), -1, gates, units))

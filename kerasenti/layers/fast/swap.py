@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kerasenti.backend import Tensor, keras
+from kerasenti.backend import ON_GPU, ON_TENSORFLOW, Tensor, keras
 from kerasenti.layers import stored
 from kerasenti.layers.attention import AttentionPooling
 from kerasenti.layers.convolution import ParallelConvolution
@@ -10,8 +10,9 @@ from kerasenti.layers.embedding import WordEmbedding
 from kerasenti.layers.fast.attention import FastAttention, FastTransformerBlock
 from kerasenti.layers.fast.convolution import FastConvolution, PortableConvolution
 from kerasenti.layers.fast.dropout import FastFeatureDropout
+from kerasenti.layers.fast.onnx_recurrent import OnnxRecurrent
 from kerasenti.layers.fast.pooling import FastKMaxPooling, FlatKMaxPooling
-from kerasenti.layers.fast.recurrent import FastRecurrent
+from kerasenti.layers.fast.recurrent import FastRecurrent, is_standard_recurrent
 from kerasenti.layers.fast.twin import Twin, TwinOnWords
 from kerasenti.layers.graphs import fresh_inputs, has_graph, replay
 from kerasenti.layers.pooling import KMaxPooling
@@ -42,7 +43,7 @@ def accelerated(model: keras.Model, precision: str = "float32") -> keras.Model:
 
 
 def accelerated_for_onnx(model: keras.Model) -> keras.Model:
-    """Like `accelerated`, with only the twins that can be exported and that ONNX Runtime runs faster."""
+    """Like `accelerated`, with only the twins that ONNX Runtime runs faster. It is only for export."""
     return _swapped(model, "float32", for_onnx=True)
 
 
@@ -101,6 +102,10 @@ class _Swap:
             return FastConvolution
         if type(layer) is KMaxPooling:
             return FlatKMaxPooling if self.for_onnx else FastKMaxPooling
+        if id(mask) in self.padding_masks and is_standard_recurrent(layer):
+            if self.for_onnx:
+                return OnnxRecurrent
+            return FastRecurrent if ON_TENSORFLOW and not ON_GPU else None  # On a GPU, cuDNN is faster.
         if self.for_onnx:
             return None
         if type(layer) is keras.layers.SpatialDropout1D:
@@ -109,8 +114,6 @@ class _Swap:
             return FastAttention
         if type(layer) is TransformerBlock and mask is not None and self.precision != "float32":
             return FastTransformerBlock
-        if id(mask) in self.padding_masks and FastRecurrent.supports(layer):
-            return FastRecurrent
         return None
 
     def _call_twin(self, kind: type[Twin], layer: Any, inputs: Tensor, mask: Tensor) -> Tensor:

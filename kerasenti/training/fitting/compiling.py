@@ -48,10 +48,10 @@ def compile_trainer(
 ) -> list[keras.callbacks.Callback]:
     """Compile `trainer` to train `network`, and return the callbacks that its optimizer needs."""
     options: dict[str, Any] = {"loss": make_loss(settings.loss, network.outputs[0].shape[-1])}
+    callbacks: list[keras.callbacks.Callback] = []
     if network.compiled:
         refuse_void(_OF_THE_OPTIMIZER, chosen, "the builder compiles its model with an optimizer of its own")
         options |= _as_compiled(network, chosen)
-        callbacks = []
     else:
         options["optimizer"], callbacks = _optimizer(settings, chosen, encoder)
     if getattr(options["loss"], "from_logits", False):
@@ -68,7 +68,8 @@ def compile_trainer(
 
 
 def _as_compiled(network: keras.Model, chosen: Collection[str]) -> dict[str, Any]:
-    # `get_compile_config` would serialise the arguments, which a user's own metric may not survive.
+    # Keras has no public way to read the metrics as they were given. `get_compile_config` serialises them,
+    # which a user's own metric may not survive, and `metrics` does not say which of them are weighted.
     arguments = network._compile_config.config
     options = {"run_eagerly": arguments["run_eagerly"]}
     for kind in ("metrics", "weighted_metrics"):
