@@ -42,7 +42,7 @@ def test_default_settings_fit_a_corpus_smaller_than_one_batch(model):
 def test_a_validation_set_smaller_than_one_batch_is_kept_out_of_the_vocabulary():
     texts, labels = samples.reviews({"negative": 110, "positive": 110})
     texts = [f"{text} id{number}" for number, text in enumerate(texts)]
-    fitted = small("cnn", validation=0.1, batch_size=64).fit(texts, labels)
+    fitted = small("cnn", validation=0.1, batch_size=64, embedding="cbow").fit(texts, labels)
     assert fitted.history_[-1]["validation_accuracy"] > 0.9
     assert sum(word.startswith("id") for word in fitted.trained_.predictor.vocabulary.words) == 198
 

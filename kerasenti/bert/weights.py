@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from kerasenti.bert import legacy_weights
 from kerasenti.support import progress
 from kerasenti.support.digests import file_digest
 from kerasenti.support.errors import KerasentiError
@@ -109,13 +110,13 @@ def _converted(path: Path) -> Path:
     converted = cache_dir("bert") / f"{file_digest(path)}.safetensors"
     if converted.exists():
         return converted
-    require_pytorch(path.parent)
-    import torch
     from safetensors.numpy import save_file
 
     progress.say(f"Converting {path} to safetensors.")
     try:
-        state = torch.load(path, map_location="cpu", weights_only=True)
+        arrays = legacy_weights.read(path) if legacy_weights.is_legacy(path) else _read_with_pytorch(path)
+    except KerasentiError:
+        raise
     except pickle.UnpicklingError as error:
         raise KerasentiError(
             f"{path} is damaged, or holds more than weights and so could run code. It was not loaded. "
@@ -123,12 +124,19 @@ def _converted(path: Path) -> Path:
         ) from error
     except Exception as error:  # PyTorch has no one class for a damaged file.
         raise KerasentiError(f"{path} is damaged ({type(error).__name__}). Download it again.") from error
-    if not isinstance(state, dict) or not all(isinstance(value, torch.Tensor) for value in state.values()):
-        raise KerasentiError(f"{path} is not a model's state_dict. Save the model with save_pretrained.")
-    arrays = {
-        name: (tensor.float() if tensor.is_floating_point() else tensor).detach().contiguous().numpy()
-        for name, tensor in state.items()
-    }
     with replacing(converted) as scratch:
         save_file(arrays, scratch)
     return converted
+
+
+def _read_with_pytorch(path: Path) -> dict[str, np.ndarray]:
+    require_pytorch(path.parent)
+    import torch
+
+    state = torch.load(path, map_location="cpu", weights_only=True)
+    if not isinstance(state, dict) or not all(isinstance(value, torch.Tensor) for value in state.values()):
+        raise KerasentiError(f"{path} is not a model's state_dict. Save the model with save_pretrained.")
+    return {
+        name: (tensor.float() if tensor.is_floating_point() else tensor).detach().contiguous().numpy()
+        for name, tensor in state.items()
+    }

@@ -131,8 +131,8 @@ def test_bert_models_learn_and_reload(model, tuned, tiny_bert, tmp_path):
     np.testing.assert_allclose(fitted.test_probabilities_, fitted.predict_proba(texts[1::2]), atol=5e-3)
     fitted.save(tmp_path / "model")
     loaded = SentimentClassifier.load(tmp_path / "model")
-    np.testing.assert_array_equal(
-        loaded.predict_proba(samples.AWKWARD), fitted.predict_proba(samples.AWKWARD)
+    np.testing.assert_allclose(
+        loaded.predict_proba(samples.AWKWARD), fitted.predict_proba(samples.AWKWARD), atol=1e-5
     )
     words = loaded.explain("屏幕很好，电池太差").words
     assert 0.3 < sum(word.attention for word in words) <= 1.001

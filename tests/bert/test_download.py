@@ -71,6 +71,7 @@ def mirror(tiny_bert, tmp_path, monkeypatch):
         "HF_HUB_CACHE": str(tmp_path / "hub"),
         "HF_HUB_DISABLE_XET": False,
         "HF_HUB_OFFLINE": False,
+        "HF_HUB_ETAG_TIMEOUT": 10,
         "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
     }.items():
         monkeypatch.setattr(constants, name, value)

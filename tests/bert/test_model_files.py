@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,9 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from kerasenti import KerasentiError
+from kerasenti.bert import legacy_weights
 from kerasenti.bert.hub import Pretrained
+from kerasenti.bert.weights import Tensors
 
 WORDS = "embeddings.word_embeddings.weight"
 
@@ -176,3 +179,25 @@ def test_the_same_words_get_the_same_pieces_except_in_an_old_checkpoint(tiny_ber
     assert (traditional, placeholder) == (plain, empty)
     assert pieces.from_config(pieces.serialised, pieces.get_config()).clean(texts[1]) == texts[0]
     assert pieces.from_config(pieces.serialised, {"strip_html": True}).clean(texts[1]) == texts[1]
+
+
+def test_an_old_pytorch_file_keeps_shared_and_transposed_tensors(tmp_path):
+    torch = pytest.importorskip("torch")
+    table = torch.arange(12.0).reshape(3, 4)
+    state = {"table": table, "tied": table.T, "row": table[1], "places": torch.arange(3).expand(1, -1)}
+    torch.save(state, tmp_path / "old.bin", _use_new_zipfile_serialization=False)
+    read = legacy_weights.read(tmp_path / "old.bin")
+    assert {name: array.tolist() for name, array in read.items()} == {k: v.tolist() for k, v in state.items()}
+
+
+def test_an_old_pytorch_file_cannot_run_code(folder, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "opened"), "w")
+
+    (folder / "model.safetensors").unlink()
+    parts = [0x1950A86A20F9469CFC6C, 1001, {}, {"weight": Trap()}, []]
+    (folder / "pytorch_model.bin").write_bytes(b"".join(pickle.dumps(part, 2) for part in parts))
+    with pytest.raises(KerasentiError, match="could run code"):
+        Tensors([folder / "pytorch_model.bin"])
+    assert not (tmp_path / "opened").exists()

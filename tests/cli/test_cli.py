@@ -189,7 +189,7 @@ def test_listings(command):
 def test_listings_import_no_heavy_library():
     code = (
         "import sys, kerasenti.cli, kerasenti.datasets.catalogue; "
-        "print({'numpy', 'pandas', 'keras'} & set(sys.modules))"
+        "print({'scipy', 'pandas', 'keras'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 

@@ -8,7 +8,7 @@ from kerasenti.backend import keras
 from kerasenti.networks import word_inputs
 from kerasenti.training import small_corpus, trainer, words
 
-SMALL = {"embedding": "fasttext", "tokens": "subwords", "adversarial": 4.0}
+SMALL = {"embedding": "fasttext", "tokens": "subwords", "adversarial": 2.0}
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,7 @@ SMALL = {"embedding": "fasttext", "tokens": "subwords", "adversarial": 4.0}
     [
         (5000, {}, SMALL),
         (5000, {"lexicon": "none", "train_embedding": False}, SMALL),
+        (5000, {"embedding_dim": 8}, SMALL | {"adversarial": 0.5}),
         (5000, {"adversarial": 0}, {"embedding": "fasttext", "tokens": "subwords"}),
         (5000, {"embedding": "skipgram"}, {"tokens": "words", "adversarial": 0}),
         (10, {}, {"embedding": "cbow", "tokens": "words", "adversarial": 0}),

@@ -77,7 +77,7 @@ def test_prediction_imports_no_training_library(name, settings, tmp_path, monkey
     for member in find("fast").preset["members"]:
         monkeypatch.setitem(member, "min_rows", 0)
     SentimentClassifier(name, **settings).fit(*samples.reviews()).save(tmp_path / "model")
-    heavy = {"keras", "tensorflow", "transformers", "gensim", "matplotlib", "sklearn", "pandas", "pydantic"}
+    heavy = {"keras", "tensorflow", "transformers", "gensim", "matplotlib", "sklearn", "pandas", "numba"}
     report = f"atexit.register(lambda: print({heavy} & set(sys.modules)))"
     code = f"import atexit, sys, kerasenti.cli; {report}; kerasenti.cli.main()"
     for command in ("predict", "explain"):
