@@ -17,8 +17,8 @@ from kerasenti.plotting.messages import N_, check_language
 from kerasenti.support import progress
 
 _HALF_AND_HALF = N_(
-    "The phones corpus was sampled about half positive and half negative for each model. These scores show "
-    "the method, not the market, and cannot test the paper's brand ranking."
+    "The phones corpus was sampled about half positive and half negative for each model. These scores only "
+    "demonstrate the method. They do not show which brand is better."
 )
 
 

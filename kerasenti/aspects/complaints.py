@@ -15,7 +15,7 @@ from kerasenti.aspects.seeds import Seeds
 from kerasenti.text.rules import is_rule_word
 
 _QUOTES = 10
-_LONGEST_QUOTE = 200
+_IDEAL_QUOTE, _LONGEST_QUOTE = 8, 200  # In characters.
 _UNMATCHED_WORDS = 15
 _MIN_REVIEWS = 2
 # By jieba's part of speech, the share of a word's uses that must be unmatched complaints. A noun names a
@@ -43,11 +43,19 @@ class Complaint:
 
 
 def strongest(mentions: Sequence[Mention], polarity: str, limit: int) -> list[Mention]:
-    """The strongest distinct clauses of one polarity. Among equals, the most often written come first."""
+    """The strongest distinct clauses of one polarity.
+
+    Among equals, the most often written come first, and then those nearest to a short sentence's length.
+    A long clause is often about several things, and a very short one says too little.
+    """
     chosen = [mention for mention in mentions if mention.polarity == polarity]
     counts = Counter(mention.clause for mention in chosen)
     distinct = {mention.clause: mention for mention in reversed(chosen)}.values()
-    return sorted(distinct, key=lambda m: (-round(abs(m.score), 1), -counts[m.clause], -abs(m.score)))[:limit]
+
+    def rank(each: Mention) -> tuple[float, int, int]:
+        return -round(abs(each.score), 1), -counts[each.clause], abs(len(each.clause) - _IDEAL_QUOTE)
+
+    return sorted(distinct, key=rank)[:limit]
 
 
 def rank_complaints(mentions: Sequence[Mention], rows: Sequence[int]) -> list[Complaint]:

@@ -26,7 +26,7 @@ class PolarityModel:
     def __init__(self, model: Any, labels: Meanings = None) -> None:
         values = model.classes.values if isinstance(model, TrainedModel) else model.classes_
         classes = Classes.of(values, labels)
-        polarities = classes.require_polarities("the analysis of aspects")
+        polarities = classes.require_polarities("kerasenti aspects")
         if not {-1, 1} <= set(polarities):
             raise KerasentiError(
                 f"The model's classes ({', '.join(classes.names)}) do not tell negative from positive. "

@@ -45,7 +45,7 @@ def write_report(folder: Path, language: str | None = None) -> Path:
 def _drawings(summary: Summary) -> dict[str, tuple[Callable[[], Figure], str]]:
     """Each figure's name, with the function that draws it and its caption."""
     drawings: dict[str, tuple[Callable[[], Figure], str]] = {}
-    hollow = _("A hollow point comes from fewer than {count} reviews.", count=FEW_REVIEWS)
+    hollow = _("A hollow point is based on fewer than {count} reviews.", count=FEW_REVIEWS)
     few = wording.few_note(summary)
     mentions = _("In brackets: the number of mentions.")
     for name, draw, limit, note in [

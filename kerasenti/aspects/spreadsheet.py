@@ -15,6 +15,7 @@ from kerasenti.plotting.messages import _, listed
 from kerasenti.support.files import explaining, replacing
 
 _WIDEST_COLUMN = 60
+_BESIDE_A_NUMBER = Alignment(horizontal="left", indent=1)
 
 
 def write_workbook(path: Path, summary: Summary, overview: Overview) -> None:
@@ -85,6 +86,7 @@ def _add_sheet(book: Workbook, title: str, table: Table, notes: list[str] | None
             cell = sheet.cell(number, column)
             if isinstance(value, str):
                 cell.value, cell.data_type = one_line(value), "s"
+                cell.alignment = _BESIDE_A_NUMBER if column > 1 else Alignment()
             elif isinstance(value, float):
                 cell.value = float(value)
                 cell.number_format = "0.0%" if isinstance(value, Share) else "0.00"
@@ -92,7 +94,8 @@ def _add_sheet(book: Workbook, title: str, table: Table, notes: list[str] | None
                 cell.value = value
     for heading, below in zip(sheet[1], sheet[2], strict=True):
         heading.font = Font(bold=True)
-        heading.alignment = Alignment(horizontal="left" if below.data_type == "s" else "right")
+        if below.data_type != "s":
+            heading.alignment = Alignment(horizontal="right")
     for column, texts in enumerate(zip(*wording.as_text(table), strict=True), start=1):
         width = min(max(map(cell_len, texts)), _WIDEST_COLUMN) + 3
         sheet.column_dimensions[get_column_letter(column)].width = width

@@ -1,6 +1,7 @@
 """The names, notes and tables that the page, the workbook and the terminal share, in the current language."""
 
 from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal
 
 from kerasenti.aspects.mentions import POLARITIES
 from kerasenti.aspects.results import Overview, Summary
@@ -23,7 +24,8 @@ Table = list[list[Value]]
 def as_text(table: Table) -> list[list[str]]:
     def text(value: Value) -> str:
         if isinstance(value, Share):
-            return f"{value:.1%}"
+            # A half rounds up, as in Excel, so that the page and the workbook agree.
+            return f"{Decimal(str(value)).quantize(Decimal('0.001'), ROUND_HALF_UP):.1%}"
         if isinstance(value, float):
             return f"{value:+z.2f}"
         return f"{value:,}" if isinstance(value, int) else value
@@ -56,7 +58,7 @@ def source(summary: Summary) -> str:
 
 def few_note(summary: Summary) -> str:
     if any(cell.few for cell in summary.scores):
-        return _("* From fewer than {count} reviews.", count=FEW_REVIEWS)
+        return _("* Based on fewer than {count} reviews.", count=FEW_REVIEWS)
     return ""
 
 

@@ -14,6 +14,7 @@ from kerasenti.aspects.command import analyse_aspects
 from kerasenti.aspects.figures import distinct_labels
 from kerasenti.aspects.page import write_report
 from kerasenti.aspects.results import read_summary
+from kerasenti.aspects.wording import Share, as_text
 from kerasenti.datasets import Corpus
 
 RELEASED = Path(__file__).with_name("released")
@@ -196,3 +197,15 @@ def test_a_review_complains_only_if_its_clauses_on_the_dimension_are_negative_in
         "service": (1, 0),
     }
     assert overview.whole.complaints == {"taste": 1, "service": 1}
+
+
+def test_a_share_is_rounded_as_the_workbook_rounds_it():
+    assert as_text([[Share(761 / 2000), Share(1 / 3), Share(0), Share(1)]]) == [
+        ["38.1%", "33.3%", "0.0%", "100.0%"]
+    ]
+
+
+def test_short_quotations_come_before_rambling_ones():
+    rambling, short = "电池太差因为我每天都要带着它出门上班再下班", "这块电池真的太差"
+    quotes = analysed([rambling, short]).overview.complaints[0].quotes
+    assert [quote.clause for quote in quotes] == [short, rambling]
