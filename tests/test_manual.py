@@ -13,20 +13,32 @@ import matplotlib
 import pandas as pd
 import pytest
 import samples
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 import kerasenti
 from kerasenti import SentimentClassifier, Study
 from kerasenti.aspects.dimensions import load_dimensions
 from kerasenti.datasets import loading, splits
+from kerasenti.study.run import local
+from kerasenti.study.run.fold import run_task
+from kerasenti.training import small_corpus
 
 ROOT = Path(__file__).parents[1]
 TUTORIALS = ROOT / "docs" / "tutorials"
-PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("labs/**/README.md")])
+PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("labs/**/*.md")])
 CHINESE = {ROOT / "README.md": ROOT / "README.zh.md"} | {
     page: TUTORIALS / "zh" / page.name for page in sorted(TUTORIALS.glob("*.md"))
 }
 ROWS = 150
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
+# An English page that has a translation is not run, since the translation has the same commands.
+# test_labs.py runs the labs.
+RUN = [
+    page
+    for page in PAGES
+    if page not in CHINESE and ROOT / "labs" not in page.parents and BLOCK.search(page.read_text("utf-8"))
+]
 
 
 def name(page):
@@ -119,12 +131,16 @@ def workplace(tmp_path, monkeypatch, supposed_files):
         corpus = whole(entry, reader)
         return corpus.subset(splits.sample(corpus.labels, ROWS, 0).tolist())
 
-    def first_values(table):
-        return {key: each if key in ("model", "C", "features") else each[:1] for key, each in table.items()}
+    def fewer(key, values):
+        if key not in ("model", "C", "features"):  # The pages name the values of these three.
+            return values[:1]
+        return values if len(values) <= 4 else [values[0], values[-1]]
 
     def shortened(study):
-        study.folds, study.seeds = 2, min(study.seeds, 2)
-        study.sweep, study.grid = first_values(study.sweep), first_values(study.grid)
+        sweep, grid = ({k: fewer(k, v) for k, v in table.items()} for table in (study.sweep, study.grid))
+        if (sweep, grid) != (study.sweep, study.grid):
+            study.sweep, study.grid, study.claims = sweep, grid, []
+        study.folds, study.seeds = 2, 1
         study.settings = {k: {"epochs": 1, "bert_layers": 2}.get(k, v) for k, v in study.settings.items()}
         return design(study)
 
@@ -132,17 +148,31 @@ def workplace(tmp_path, monkeypatch, supposed_files):
     monkeypatch.setattr(Study, "design", shortened)
 
 
+@pytest.fixture
+def shortcuts(monkeypatch):
+    """Skips what other tests cover, and what takes most of the time: workers, pixels and fastText."""
+
+    def without_workers(waiting, rows, jobs):
+        while waiting:
+            task = waiting.popleft()
+            yield task, run_task(task, rows)
+
+    monkeypatch.setattr(local, "run_locally", without_workers)
+    monkeypatch.setattr(ConstrainedLayoutEngine, "execute", lambda engine, figure: None)
+    monkeypatch.setattr(Figure, "savefig", lambda figure, file, **options: Path(file).touch())
+    monkeypatch.setattr(small_corpus, "SMALL_CORPUS_ROWS", 0)
+
+
 def fill_in_labels(file):
     """What the reader is asked to do with the sheet of `--to-label`."""
-    sheet = pd.read_excel(file)
+    sheet = pd.read_excel(file, engine="calamine")
     sheet["label"] = [("negative", "positive")[row % 2] for row in range(len(sheet))]
     sheet.to_excel(file, index=False)
 
 
-# An English page that has a translation is not run, since the translation has the same commands.
 @pytest.mark.corpora
-@pytest.mark.parametrize("page", [each for each in PAGES if each not in CHINESE and blocks(each)], ids=name)
-def test_a_pages_commands_and_examples_run(page, workplace, command):
+@pytest.mark.parametrize("page", RUN, ids=name)
+def test_a_pages_commands_and_examples_run(page, workplace, shortcuts, command):
     session = {"__name__": "example"}
     for language, text in blocks(page):
         named = re.match(r"# (\S+\.(?:py|toml))\n", text)
