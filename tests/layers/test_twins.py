@@ -81,6 +81,16 @@ def test_convolution(lengths, distinct_words):
     assert (accelerated(plain).layers[-1].embedding is not None) == distinct_words
 
 
+@needs_fast_loop
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+@pytest.mark.parametrize("lengths", [(9, 4, 1), (2, 1, 1), (3, 0, *[2] * 9)])
+def test_convolution_and_its_maximum(lengths, precision):
+    def body(x, mask):
+        return keras.layers.GlobalMaxPooling1D()(ParallelConvolution([1, 2, 5], 3)(x, mask=mask))
+
+    assert_alike(model_of(body, distinct_words=False), ["FastPooledConvolution"], lengths, precision)
+
+
 @pytest.mark.parametrize("lengths", [(9, 4, 1), (2, 1, 1)])
 def test_kmax_pooling(lengths):
     assert_alike(model_of(lambda x, mask: KMaxPooling(3)(x, mask=mask)), ["FastKMaxPooling"], lengths)

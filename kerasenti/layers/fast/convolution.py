@@ -1,10 +1,12 @@
 """Convolutions over words, computed as one matrix product and table look-ups."""
 
+from typing import Any
+
 import numpy as np
 
-from kerasenti.backend import ON_TENSORFLOW, Tensor, ops
+from kerasenti.backend import ON_TENSORFLOW, Tensor, keras, ops
 from kerasenti.layers.convolution import zero_padding
-from kerasenti.layers.fast.twin import TwinOnWords
+from kerasenti.layers.fast.twin import Twin, TwinOnWords
 
 
 class FastConvolution(TwinOnWords):
@@ -60,3 +62,21 @@ class PortableConvolution(FastConvolution):
         taps = (ops.take(products, each, axis=0) for each in ops.unstack(rows, axis=-1))
         sums = [sum((next(taps) for _ in range(width - 1)), next(taps)) for width in self.plain.widths]
         return ops.concatenate(sums, axis=-1)
+
+
+class FastPooledConvolution(Twin):
+    """The twin of `ParallelConvolution` and the `GlobalMaxPooling1D` after it, for TensorFlow on a CPU."""
+
+    def call(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        from kerasenti.layers.fast.maxima import traced_maxima  # It imports TensorFlow and Numba.
+
+        inputs, mask = zero_padding(inputs, mask), ops.cast(mask, "bool")
+        maxima = [
+            traced_maxima(tuple(kernel.shape), self.precision)(inputs, ops.convert_to_tensor(kernel), mask)
+            for kernel in self.plain.kernels
+        ]
+        # Adding a bias and ReLU keep the steps' order, so they can come after the maximum.
+        return ops.relu(ops.concatenate(maxima, axis=-1) + ops.concatenate(self.plain.biases))
+
+    def compute_output_spec(self, inputs: Tensor, **_: Any) -> Tensor:
+        return keras.KerasTensor((inputs.shape[0], len(self.plain.widths) * self.plain.filters))

@@ -8,7 +8,7 @@ from kerasenti.layers.attention import AttentionPooling
 from kerasenti.layers.convolution import ParallelConvolution
 from kerasenti.layers.embedding import WordEmbedding
 from kerasenti.layers.fast.attention import FastAttention, FastTransformerBlock
-from kerasenti.layers.fast.convolution import FastConvolution, PortableConvolution
+from kerasenti.layers.fast.convolution import FastConvolution, FastPooledConvolution, PortableConvolution
 from kerasenti.layers.fast.dropout import FastFeatureDropout
 from kerasenti.layers.fast.onnx_recurrent import OnnxRecurrent
 from kerasenti.layers.fast.pooling import FastKMaxPooling, FlatKMaxPooling
@@ -17,6 +17,8 @@ from kerasenti.layers.fast.twin import Twin, TwinOnWords
 from kerasenti.layers.graphs import fresh_inputs, has_graph, replay
 from kerasenti.layers.pooling import KMaxPooling
 from kerasenti.layers.transformer import TransformerBlock
+
+_ON_TENSORFLOW_CPU = ON_TENSORFLOW and not ON_GPU
 
 
 def accelerated(model: keras.Model, precision: str = "float32") -> keras.Model:
@@ -66,6 +68,7 @@ class _Swap:
         self.made: list[Any] = []
         self.padding_masks = {id(mask): mask for mask in masks}  # False only at the end of a row.
         self.embedded: dict[int, tuple[Tensor, WordEmbedding, Tensor]] = {}
+        self.convolved: dict[int, tuple[Tensor, Any, Tensor, Tensor]] = {}
 
     def __call__(self, layer: Any, *args: Any, **kwargs: Any) -> Any:
         mask = kwargs.get("mask")
@@ -80,7 +83,12 @@ class _Swap:
             and not kwargs.get("training")  # A builder may keep dropout on.
             and (twin := self._twin(layer, args[0], mask))
         ):
-            return self._call_twin(twin, layer, args[0], mask)
+            outputs = self._call_twin(twin, layer, args[0], mask)
+            if twin is FastConvolution and id(args[0]) not in self.embedded:
+                self.convolved[id(outputs)] = outputs, layer, args[0], mask
+            return outputs
+        if _ON_TENSORFLOW_CPU and _is_maximum_over_steps(layer) and args and id(args[0]) in self.convolved:
+            return self._call_twin(FastPooledConvolution, *self.convolved[id(args[0])][1:])
         outputs = layer(*args, **kwargs)
         if type(layer) is WordEmbedding and _is_ordinary(layer) and args:
             self.embedded[id(outputs)] = outputs, layer, args[0]
@@ -105,7 +113,7 @@ class _Swap:
         if id(mask) in self.padding_masks and is_standard_recurrent(layer):
             if self.for_onnx:
                 return OnnxRecurrent
-            return FastRecurrent if ON_TENSORFLOW and not ON_GPU else None  # On a GPU, cuDNN is faster.
+            return FastRecurrent if _ON_TENSORFLOW_CPU else None  # On a GPU, cuDNN is faster.
         if self.for_onnx:
             return None
         if type(layer) is keras.layers.SpatialDropout1D:
@@ -133,6 +141,15 @@ def _is_ordinary(layer: Any) -> bool:
         isinstance(layer, keras.layers.Layer)
         and layer.compute_dtype == "float32"
         and layer.activity_regularizer is None
+    )
+
+
+def _is_maximum_over_steps(layer: Any) -> bool:
+    return (
+        type(layer) is keras.layers.GlobalMaxPooling1D
+        and _is_ordinary(layer)
+        and layer.data_format == "channels_last"
+        and not layer.keepdims
     )
 
 
