@@ -11,7 +11,8 @@ from kerasenti.settings.conditions import OnlyWhen
 from kerasenti.support.errors import unknown
 
 Pooling = Annotated[
-    Literal["kmax", "window", "global"], Field(description="Reading of the SLCABG paper's pooling")
+    Literal["kmax", "window", "global"],
+    Field(description="The kind of pooling; the SLCABG paper can be read in three ways"),
 ]
 K = Annotated[int, Field(ge=1, le=64, description="Values that kmax pooling keeps per filter")]
 Window = Annotated[int, Field(ge=1, le=64, description="Width of window pooling")]

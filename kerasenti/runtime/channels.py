@@ -5,6 +5,7 @@ The three are an SVM, NBSVM (an SVM on features scaled by naive Bayes's log-coun
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -27,11 +28,22 @@ def channel_symbols(cleaned: Sequence[str], word_ids: Sequence[np.ndarray]) -> I
     is a review's first characters, where the verdict often stands.
     """
     yield [characters(f"\n{text}\n") for text in cleaned]
-    words = [ids.astype(np.int64) for ids in word_ids]
-    yield words
-    gaps = range(1, _MAX_GAP + 1)
-    yield [np.concatenate([ids, *((ids[:-gap] << 32) + ids[gap:] for gap in gaps)]) for ids in words]
+    yield list(word_ids)
+    yield _words_and_pairs(word_ids)
     yield [characters(f"\n{text[:_OPENING]}") for text in cleaned]
+
+
+def _words_and_pairs(word_ids: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Each row's words and pairs of words, in no set order. All the rows are done at once, for speed."""
+    lengths = np.array([len(ids) for ids in word_ids])
+    words, ends = np.concatenate(word_ids).astype(np.int64), np.cumsum(lengths)
+    gaps = range(1, _MAX_GAP + 1)
+    symbols = np.stack([words, *((words << 32) + np.roll(words, -gap) for gap in gaps)], axis=1)
+    words_left = np.repeat(ends, lengths) - np.arange(len(words))
+    within = np.arange(_MAX_GAP + 1) < words_left[:, None]
+    bounds = np.append(0, np.cumsum(np.minimum(words_left, _MAX_GAP + 1)))[np.append(0, ends)]
+    kept = symbols[within]
+    return [kept[start:end] for start, end in pairwise(bounds.tolist())]
 
 
 def scaled_norms(x: sparse.csr_array, ratios: np.ndarray) -> np.ndarray:

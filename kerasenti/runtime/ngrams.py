@@ -43,9 +43,19 @@ def _count(rows: Sequence[np.ndarray], longest: int) -> tuple[np.ndarray, sparse
         within = owners[extra:] == owners[: len(hashes)]
         grams.append(hashes[within])
         gram_owners.append(owners[extra:][within])
-    keys, columns = np.unique(np.concatenate(grams), return_inverse=True)
-    cells = np.concatenate(gram_owners), columns.astype(np.int32)
-    return keys, sparse.csr_array((np.ones(len(columns), np.float32), cells), shape=(len(rows), len(keys)))
+    # Once they are sorted, each run of equal n-grams is a column, so nothing needs a second sort.
+    every = np.concatenate(grams)
+    order = np.argsort(every)
+    every = every[order]
+    starts = np.flatnonzero(np.append(len(every) > 0, every[1:] != every[:-1]))
+    cells = (
+        np.ones(len(every), np.float32),
+        np.concatenate(gram_owners)[order],
+        np.append(starts, len(every)).astype(np.int32),
+    )
+    counts = sparse.csc_array(cells, shape=(len(rows), len(starts))).tocsr()
+    counts.sum_duplicates()
+    return every[starts], counts
 
 
 def _common(document_frequency: np.ndarray, min_count: int) -> np.ndarray:

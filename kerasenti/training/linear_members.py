@@ -62,7 +62,10 @@ def _fit_channel(
 
     presence = with_values(x, np.ones_like(x.data)).T
     columns: dict[str, list[np.ndarray]] = {"plain": [], "scaled": [], "ratios": []}
-    for number in [1] if classes == 2 else range(classes):
+    modelled = list(range(classes))
+    if classes == 2:
+        modelled = [1]
+    for number in modelled:
         in_class = targets == number
         inside, outside = (presence @ rows.astype(np.float32) + _SMOOTHING for rows in (in_class, ~in_class))
         ratios = np.log(inside / inside.sum() * outside.sum() / outside)

@@ -75,6 +75,7 @@ def _export(model: keras.Model) -> bytes:
         exported = onnx.load_from_string(path.read_bytes())
     _replace_erfc(exported.graph)
     _replace_markers(exported.graph)
+    _replace_flat_gathers(exported)
     return exported.SerializeToString()
 
 
@@ -84,6 +85,15 @@ def _replace_markers(graph: onnx.GraphProto) -> None:
         if node.op_type == "PyFuncStateless" and (found := onnx_operation(node.name)):
             operation, attributes = found
             node.CopyFrom(onnx.helper.make_node(operation, node.input, node.output, node.name, **attributes))
+
+
+def _replace_flat_gathers(exported: onnx.ModelProto) -> None:
+    """On two vectors, GatherElements does the same as Gather, and is faster in ONNX Runtime."""
+    inferred = onnx.shape_inference.infer_shapes(exported).graph.value_info
+    vectors = {value.name for value in inferred if len(value.type.tensor_type.shape.dim) == 1}
+    for node in exported.graph.node:
+        if node.op_type == "Gather" and vectors.issuperset(node.input):
+            node.op_type = "GatherElements"
 
 
 def _replace_erfc(graph: onnx.GraphProto) -> None:

@@ -10,6 +10,7 @@ from scipy.special import expit
 from kerasenti import KerasentiError, SentimentClassifier
 from kerasenti.plotting.heat_map import word_table
 from kerasenti.runtime.blend_predictor import blend_logits
+from kerasenti.runtime.channels import channel_symbols
 from kerasenti.runtime.estimates import softmax
 from kerasenti.support import metrics
 from kerasenti.text import Tokenizer
@@ -154,3 +155,11 @@ def test_accurate_states_its_time_before_it_trains(tiny_bert, tmp_path, capfd):
     assert said.index("Expected time") < said.index("epoch 1")
     model.save(tmp_path / "accurate")
     assert SentimentClassifier.load(tmp_path / "accurate").score(*samples.reviews(seed=1)) > 0.9
+
+
+@given(st.lists(st.lists(st.integers(1, 9), min_size=1, max_size=8), min_size=1, max_size=5))
+def test_each_word_is_paired_with_the_next_four_of_its_own_row(rows):
+    _, _, found, _ = channel_symbols([""] * len(rows), [np.array(row, np.int32) for row in rows])
+    for row, symbols in zip(rows, found, strict=True):
+        pairs = [(word << 32) + later for at, word in enumerate(row) for later in row[at + 1 : at + 5]]
+        assert sorted(symbols.tolist()) == sorted(row + pairs)

@@ -63,7 +63,8 @@ class FlatKMaxPooling(Twin):
     def keep(self, inputs: Tensor, positions: Tensor, mask: Tensor = None) -> Tensor:
         batch, steps, features = ops.shape(inputs)
         rows = ops.reshape(ops.arange(batch, dtype="int32") * steps, (-1, 1, 1))
-        kept = ops.take(inputs, (rows + positions) * features + ops.arange(features, dtype="int32"))
+        places = (rows + positions) * features + ops.arange(features, dtype="int32")
+        kept = ops.reshape(ops.take(inputs, ops.reshape(places, (-1,))), ops.shape(positions))
         return zero_padding(kept, self.compute_mask(inputs, mask))
 
     def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
