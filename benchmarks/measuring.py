@@ -1,69 +1,58 @@
-"""Runs one side of a benchmark in a fresh process, and measures its time and peak memory."""
+"""Runs each side of a benchmark in a new process, so that no side inherits another's imports or memory."""
 
-import json
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from typing import Any
 
-import psutil
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "TF_NUM_INTRAOP_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+)
 
 
-@dataclass
-class Measured:
-    """`memory` has a sample in GB every fifth of a second, summed over the process and its children."""
+@dataclass(frozen=True)
+class Cost:
+    """`gigabytes` is the peak memory of the largest process."""
 
-    seconds: float = 0
-    memory: list[float] = field(default_factory=lambda: [0.0])
-    result: dict[str, Any] = field(default_factory=dict)
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
 
-    @property
-    def peak(self) -> float:
-        return max(self.memory)
-
-
-def measure(*arguments: object, **environment: str) -> Measured:
-    measured, finished = Measured(), threading.Event()
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
-        process = psutil.Popen(
-            [sys.executable, *map(str, arguments)], stdout=output, stderr=errors, env=os.environ | environment
-        )
-
-        def sample() -> None:
-            while not finished.wait(0.2):
-                with suppress(psutil.Error):
-                    family = [process, *process.children(recursive=True)]
-                    measured.memory.append(sum(member.memory_info().rss for member in family) / 1e9)
-
-        threading.Thread(target=sample, daemon=True).start()
-        process.communicate()
-        measured.seconds = time.perf_counter() - started
-        finished.set()
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            sys.stderr.buffer.write(errors.read())
-            raise subprocess.CalledProcessError(process.returncode, list(map(str, arguments)))
-        with suppress(ValueError, IndexError):
-            measured.result = json.loads(output.read().splitlines()[-1])
-    return measured
+    def __str__(self) -> str:
+        return f"{self.seconds:,.2f} s ({self.cpu_seconds:,.2f} s of CPU, {self.gigabytes:.2f} GB)"
 
 
-def job(
-    script: str, function: str, data: Path, environment: dict[str, str] | None = None, **arguments: Any
-) -> Measured:
-    """A function of `plain.py` or `ours.py`."""
-    path = Path(__file__).with_name(f"{script}.py")
-    return measure(path, function, data, json.dumps(arguments, default=str), **environment or {})
+def use_one_thread() -> None:
+    """It applies to the processes that are started afterwards."""
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
 
 
-def command(*arguments: object, settings: dict[str, Any] | None = None, **environment: str) -> Measured:
+def in_new_process(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments, **keywords).result()
+
+
+def command(*arguments: object, settings: Mapping[str, Any] | None = None) -> Cost:
+    """The cost of `kerasenti ARGUMENTS`, from its start to its end. For Linux and macOS."""
     changes = [f"--set={name}={value}" for name, value in (settings or {}).items()]
-    return measure("-m", "kerasenti", *arguments, *changes, **environment)
+    line = [sys.executable, "-m", "kerasenti", *map(str, arguments), *changes]
+    with tempfile.TemporaryFile() as errors:
+        started = time.perf_counter()
+        process = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            errors.seek(0)
+            sys.exit(f"{' '.join(line)} failed:\n{errors.read().decode()}")
+    memory = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, memory / 1e9)

@@ -43,14 +43,16 @@ def main(arguments: argparse.Namespace) -> None:
     folds = splits.kfold(corpus.labels, repeat_groups(corpus.texts), 5, 0)[: arguments.folds]
     true, errors = np.concatenate([targets[test] for _, test in folds]), {}
     for name in ["svm", *arguments.models]:
-        scores, training, predicting = [], 0.0, 0.0
+        scores, training = [], 0.0
         for train, test in folds:
-            model, started = SnowNlp() if name == "snownlp" else SentimentClassifier(name), time.monotonic()
+            model, started = (
+                SnowNlp() if name == "snownlp" else SentimentClassifier(name),
+                time.process_time(),
+            )
             with progress.silenced():
                 model.fit(corpus.subset(train).texts, targets[train])
-            training += (trained := time.monotonic()) - started
+            training += time.process_time() - started
             scores.append(model.predict_proba(corpus.subset(test).texts))
-            predicting += time.monotonic() - trained
         probabilities = np.concatenate(scores)
         errors[name] = (probabilities.argmax(axis=1) != true).mean()
         print(
@@ -58,7 +60,7 @@ def main(arguments: argparse.Namespace) -> None:
             f"{1 - errors[name] / errors['svm']:.0%} fewer errors, "
             f"macro-F1 {f1_score(true, probabilities.argmax(axis=1), average='macro'):.2%}, "
             f"ECE {metrics.calibration_error(true, probabilities):.3f}, "
-            f"{training / len(folds):.0f} s to train, {len(true) / predicting:,.0f} predictions a second",
+            f"{training / len(folds):.0f} s of CPU to train",
             flush=True,
         )
 
