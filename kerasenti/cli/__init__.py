@@ -13,6 +13,7 @@ from kerasenti.cli import (
     classifiers,
     corpus,
     listings,
+    marks,
     offline,
     options,
     papers,
@@ -43,6 +44,7 @@ for command in (
     vectors.embed,
     vectors.pretrain,
     offline.fetch,
+    marks.mark,
     listings.models,
 ):
     app.command(cls=options.Command)(command)
