@@ -100,7 +100,10 @@ def test_kmax_pooling(lengths):
 def test_kmax_pooling_breaks_ties_alike(lengths, k, seed):
     x = np.random.default_rng(seed).integers(-2, 3, (2, 6, 3)).astype("float32")
     mask, plain = np.arange(6) < np.array(lengths)[:, None], KMaxPooling(k)
-    np.testing.assert_array_equal(FastKMaxPooling(plain)(x, mask=mask), plain(x, mask=mask))
+    twin, expected = FastKMaxPooling(plain), plain(x, mask=mask)
+    np.testing.assert_array_equal(twin(x, mask=mask), expected)
+    np.testing.assert_array_equal(twin(x), plain(x))
+    np.testing.assert_array_equal(twin.keep(x, twin.positions(x, mask), mask), expected)  # As on a GPU.
 
 
 @pytest.mark.parametrize("contexts", [None, 2])

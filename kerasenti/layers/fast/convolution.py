@@ -6,7 +6,7 @@ import numpy as np
 
 from kerasenti.backend import ON_TENSORFLOW, Tensor, keras, ops
 from kerasenti.layers.convolution import zero_padding
-from kerasenti.layers.fast.twin import Twin, TwinOnWords
+from kerasenti.layers.fast.twin import ON_TENSORFLOW_CPU, Twin, TwinOnWords
 
 
 class FastConvolution(TwinOnWords):
@@ -48,10 +48,13 @@ class FastConvolution(TwinOnWords):
         """TensorFlow looks rows up and sums them in one operation."""
         import tensorflow as tf
 
+        from kerasenti.layers.fast.rows import traced_segment_sum
+
         widths, (batch, steps, _) = self.plain.widths, ops.shape(rows)
         width_of_tap = np.repeat(np.arange(len(widths), dtype="int32"), widths)
         segments = tf.range(batch * steps)[:, None] * len(widths) + width_of_tap
-        sums = tf.sparse.segment_sum(products, ops.reshape(rows, (-1,)), ops.reshape(segments, (-1,)))
+        segment_sum = traced_segment_sum(self.plain.filters) if ON_TENSORFLOW_CPU else tf.sparse.segment_sum
+        sums = segment_sum(products, ops.reshape(rows, (-1,)), ops.reshape(segments, (-1,)))
         return ops.reshape(sums, (batch, steps, len(widths) * self.plain.filters))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kerasenti.backend import Tensor, ops
 from kerasenti.layers.convolution import zero_padding
-from kerasenti.layers.fast.twin import Twin
+from kerasenti.layers.fast.twin import ON_TENSORFLOW_CPU, Twin
 from kerasenti.layers.pooling import NEVER_KEPT
 
 _MAX_STEPS = 2.0**22  # Whole numbers this large are still exact as 32-bit floats.
@@ -74,9 +74,19 @@ class FlatKMaxPooling(Twin):
 class FastKMaxPooling(FlatKMaxPooling):
     """The twin of `KMaxPooling` for training.
 
-    `top_k` works through the features one by one. These passes take them all at once, and on a CPU core are
-    about three times as fast.
+    `top_k` works through the features one by one, and this takes them all at once. For TensorFlow on a CPU,
+    `largest.py` does the same in compiled code.
     """
+
+    def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
+        if not ON_TENSORFLOW_CPU:
+            return super().call(inputs, mask)
+        from kerasenti.layers.fast.largest import traced_pooling  # It imports TensorFlow and Numba.
+
+        words = ops.ones_like(inputs[:, :, 0], "bool") if mask is None else ops.cast(mask, "bool")
+        kept = traced_pooling(self.plain.k, inputs.shape[-1])(inputs, words)
+        kept.set_shape(self.plain.compute_output_shape(inputs.shape))
+        return zero_padding(kept, self.compute_mask(inputs, mask))
 
     def positions(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
         planes = ops.transpose(_without_padding(ops.stop_gradient(inputs), mask), (1, 0, 2))

@@ -50,6 +50,14 @@ def is_standard_recurrent(layer: Any) -> bool:
     )
 
 
+def _take(table: Tensor, rows: Tensor) -> Tensor:
+    """`table[rows]`."""
+    from kerasenti.layers.fast.rows import traced_take  # It imports TensorFlow, which JAX's users may lack.
+
+    taken = traced_take(table.shape[1])(table, ops.reshape(rows, (-1,)))
+    return ops.reshape(taken, (*ops.shape(rows), table.shape[1]))
+
+
 class FastRecurrent(TwinOnWords):
     """The twin of `SimpleRNN`, `GRU` or `LSTM`, alone or in `Bidirectional`.
 
@@ -70,7 +78,7 @@ class FastRecurrent(TwinOnWords):
         wanted = order if self.plain.return_sequences else ops.maximum(lengths - 1, 0)[:, :, None]
         reviews = ops.arange(batch, dtype="int32")[:, None, None]
         rows = (wanted * count + ops.arange(count, dtype="int32")) * batch + reviews
-        outputs = ops.take(ops.reshape(states, (-1, units)), rows, axis=0)
+        outputs = _take(ops.reshape(states, (-1, units)), rows)
         outputs = ops.reshape(outputs, (batch, -1, count * units))
         if self.plain.return_sequences:
             return zero_padding(outputs, mask)
@@ -88,7 +96,7 @@ class FastRecurrent(TwinOnWords):
         read = ops.take(index, order + ops.arange(batch, dtype="int32")[:, None, None] * steps)
         read = ops.transpose(read * count + ops.arange(count, dtype="int32"), (1, 2, 0))
         rows = read[:, None] * gates + ops.arange(gates, dtype="int32")[:, None, None]
-        return ops.take(ops.reshape(products, (-1, units)), rows, axis=0)
+        return _take(ops.reshape(products, (-1, units)), rows)
 
     def _states(self, products: Tensor) -> Tensor:
         from kerasenti.layers.fast import cells, scan  # They import TensorFlow, which JAX's users may lack.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kerasenti.backend import ON_GPU, ON_TENSORFLOW, Tensor, keras
+from kerasenti.backend import Tensor, keras
 from kerasenti.layers import stored
 from kerasenti.layers.attention import AttentionPooling
 from kerasenti.layers.convolution import ParallelConvolution
@@ -13,12 +13,10 @@ from kerasenti.layers.fast.dropout import FastFeatureDropout
 from kerasenti.layers.fast.onnx_recurrent import OnnxRecurrent
 from kerasenti.layers.fast.pooling import FastKMaxPooling, FlatKMaxPooling
 from kerasenti.layers.fast.recurrent import FastRecurrent, is_standard_recurrent
-from kerasenti.layers.fast.twin import Twin, TwinOnWords
+from kerasenti.layers.fast.twin import ON_TENSORFLOW_CPU, Twin, TwinOnWords
 from kerasenti.layers.graphs import fresh_inputs, has_graph, replay
 from kerasenti.layers.pooling import KMaxPooling
 from kerasenti.layers.transformer import TransformerBlock
-
-_ON_TENSORFLOW_CPU = ON_TENSORFLOW and not ON_GPU
 
 
 def accelerated(model: keras.Model, precision: str = "float32") -> keras.Model:
@@ -87,7 +85,7 @@ class _Swap:
             if twin is FastConvolution and id(args[0]) not in self.embedded:
                 self.convolved[id(outputs)] = outputs, layer, args[0], mask
             return outputs
-        if _ON_TENSORFLOW_CPU and _is_maximum_over_steps(layer) and args and id(args[0]) in self.convolved:
+        if ON_TENSORFLOW_CPU and _is_maximum_over_steps(layer) and args and id(args[0]) in self.convolved:
             return self._call_twin(FastPooledConvolution, *self.convolved[id(args[0])][1:])
         outputs = layer(*args, **kwargs)
         if type(layer) is WordEmbedding and _is_ordinary(layer) and args:
@@ -113,7 +111,7 @@ class _Swap:
         if id(mask) in self.padding_masks and is_standard_recurrent(layer):
             if self.for_onnx:
                 return OnnxRecurrent
-            return FastRecurrent if _ON_TENSORFLOW_CPU else None  # On a GPU, cuDNN is faster.
+            return FastRecurrent if ON_TENSORFLOW_CPU else None  # On a GPU, cuDNN is faster.
         if self.for_onnx:
             return None
         if type(layer) is keras.layers.SpatialDropout1D:

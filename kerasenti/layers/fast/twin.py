@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from kerasenti.backend import Tensor, keras, ops
+from kerasenti.backend import ON_GPU, ON_TENSORFLOW, Tensor, keras, ops
+
+ON_TENSORFLOW_CPU = ON_TENSORFLOW and not ON_GPU
 
 # oneDNN generates code for each new shape of a matrix product, which can take longer than the product.
 _ROWS_ROUNDED_TO = 64
