@@ -124,7 +124,8 @@ def _print_scores(scores: dict[str, Any]) -> None:
         print_text(f"Dimension detection, micro-F1: {scores['detection_f1']:.4f}")
 
     names = ["precision", "recall", "f1"]
-    by_class = [[name, own["support"], *figures(own, names)] for name, own in scores["per_class"].items()]
+    with_rows = {name: own for name, own in scores["per_class"].items() if own["support"]}
+    by_class = [[name, own["support"], *figures(own, names)] for name, own in with_rows.items()]
     counts = [[name, *row] for name, row in zip(scores["labels"], scores["confusion"], strict=True)]
     for table in (
         [["class", "rows", *names], *by_class],

@@ -53,6 +53,10 @@ def only_column(header: list[str], found: list[int], what: str, name: str) -> in
         raise KerasentiError(
             f"{name}: the {what} could be in any of {listed(header, found)}. Choose one with --{what}-column."
         )
+    if what in (title.strip().casefold() for title in header):
+        raise KerasentiError(
+            f"{name}: the column {what!r} has no {what}s yet. Fill it in, or choose with --{what}-column."
+        )
     raise KerasentiError(
         f"{name}: found no {what} column among {listed(header, range(len(header)))}. "
         f"Name one with --{what}-column, or add one with the header {what!r}."

@@ -21,6 +21,7 @@ class Labelling:
     stars: int = 2
     meanings: Mapping[str, str] = field(default_factory=dict)
     classes: Sequence[str] = ()
+    zero_is_negative: bool = False
     shared: bool = False
 
     def apply(self, files: Sequence[FileRows]) -> list[Scheme]:
@@ -65,7 +66,9 @@ class Labelling:
         if self.shared and numbers - _keys(files[0]) and replace(self, meanings={})._is_clear(files[0]):
             meanings = {key: name for key, name in meanings.items() if key not in numbers}
         try:
-            return find_scheme(labels, self.stars, files[0].role, meanings, self.classes)
+            return find_scheme(
+                labels, self.stars, files[0].role, meanings, self.classes, self.zero_is_negative
+            )
         except KerasentiError as error:
             raise KerasentiError(f"{some([file.corpus.name for file in files], 200)}: {error}") from None
 

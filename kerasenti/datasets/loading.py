@@ -32,6 +32,7 @@ def load_corpus(
     labelled: bool | None = True,
     by_aspect: bool = False,
     classes: Sequence[str] = (),
+    zero_is_negative: bool = False,
 ) -> Corpus:
     """Read a corpus. Every row left out is counted in its `dropped`, and every choice is in its `notes`.
 
@@ -47,6 +48,7 @@ def load_corpus(
         by_aspect: The rows are opinions on aspects. Repeats are kept, and a file with a column per aspect
             is read as a row per opinion, even if it also has stars.
         classes: The classes of a model to be scored. Numbers and stars are then read as that model's.
+        zero_is_negative: Read 0 and 1 as negative and positive, even if `classes` has a neutral one.
 
     Example:
         >>> corpus = load_corpus("reviews.xlsx", stars=3)  # doctest: +SKIP
@@ -56,7 +58,7 @@ def load_corpus(
     check_stars(stars)
     meanings = parse_meanings(labels)
     reader = Reader(text_column, label_column, encoding, labelled, by_aspect, meanings)
-    labelling = Labelling(stars, meanings, classes)
+    labelling = Labelling(stars, meanings, classes, zero_is_negative)
     corpus, schemes = _load(source, reader, labelling, keep_repeats)
     if labelled is False:
         return replace(corpus, labels=[])
@@ -114,7 +116,7 @@ def _load(
     source: str | Path, reader: Reader, labelling: Labelling, keep_repeats: bool
 ) -> tuple[Corpus, list[Scheme]]:
     if entry := _entry(source):
-        name = entry.name
+        name, labelling = entry.name, replace(labelling, zero_is_negative=True)
         role = "rating" if entry.stars else "label"
         files = [FileRows(_read_published(entry, reader), role, entry.by_aspect)]
     else:

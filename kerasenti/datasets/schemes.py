@@ -84,6 +84,7 @@ def find_scheme(
     role: str = "label",
     meanings: Mapping[str, str] | None = None,
     classes: Sequence[str] = (),
+    zero_is_negative: bool = False,
 ) -> Scheme:
     """Work out what a file's labels mean.
 
@@ -93,6 +94,7 @@ def find_scheme(
         role: What the header says the column holds: "label", "rating" or "".
         meanings: What the user said, from `parse_meanings`. It comes before any rule.
         classes: The classes of a model that the labels must match.
+        zero_is_negative: Read 0 and 1 as negative and positive, even if `classes` has a neutral one.
     """
     known = {label_key(name): name for name in classes}
     given = {}
@@ -111,7 +113,7 @@ def find_scheme(
     if all(own.values()):
         scheme = Scheme(own, has_stars=any((number_in(label) or 0) > 1 for label in rest))
     else:
-        scheme = _by_rules(rest, stars, role, classes)
+        scheme = _by_rules(rest, stars, role, classes, zero_is_negative)
     names = scheme.names | unrated | given
     if (count := len(set(names.values()))) > MAX_CLASSES:
         raise KerasentiError(
@@ -122,7 +124,9 @@ def find_scheme(
     return Scheme(names, note, scheme.has_stars)
 
 
-def _by_rules(labels: Sequence[str], stars: int, role: str, classes: Sequence[str]) -> Scheme:
+def _by_rules(
+    labels: Sequence[str], stars: int, role: str, classes: Sequence[str], zero_is_negative: bool
+) -> Scheme:
     if any(word_level(name) is not None for name in classes):
         stars = 5 if {"very_negative", "very_positive"} & set(classes) else 3 if "neutral" in classes else 2
     numbers = {label: number for label in labels if (number := number_in(label)) is not None}
@@ -136,7 +140,7 @@ def _by_rules(labels: Sequence[str], stars: int, role: str, classes: Sequence[st
         )
     if any(written_rating(label) is not None for label in labels):
         role = "rating"
-    return _numbers(numbers, stars, role, "neutral" in classes)
+    return _numbers(numbers, stars, role, "neutral" in classes and not zero_is_negative)
 
 
 def _words(labels: Sequence[str], stars: int) -> Scheme:
@@ -156,7 +160,7 @@ def _words(labels: Sequence[str], stars: int) -> Scheme:
     return Scheme(names, _kept_note(sorted(set(names.values()) - set(POLARITIES))))
 
 
-def _numbers(numbers: dict[str, float], stars: int, role: str, for_neutral_model: bool) -> Scheme:
+def _numbers(numbers: dict[str, float], stars: int, role: str, zero_may_be_neutral: bool) -> Scheme:
     values = set(numbers.values())
     shown = [f"{value:g}" for value in sorted(values)]
     if values == {1} and role not in ("label", "rating"):
@@ -167,7 +171,7 @@ def _numbers(numbers: dict[str, float], stars: int, role: str, for_neutral_model
     if top := _top_of_scale(values, role == "rating", stars):
         return _ratings(numbers, top, stars)
     if values <= {-1, 0, 1}:
-        if for_neutral_model and 0 in values and -1 not in values:
+        if zero_may_be_neutral and 0 in values and -1 not in values:
             raise KerasentiError(
                 "For a model with a neutral class, the label 0 could mean negative or neutral. "
                 "Say which with --labels, such as 0=negative,1=positive."

@@ -79,7 +79,7 @@ class FitSettings:
     warmup: Annotated[Warmup, _NAMED_SCHEDULE] = 0.0
     weight_decay: Annotated[
         float,
-        Field(ge=0, le=10, description="Decoupled weight decay, as in AdamW; with adamw, 0 means 0.004"),
+        Field(ge=0, le=10, description="Decoupled weight decay, as in AdamW; 0.004 by default with adamw"),
         _NAMED_OPTIMIZER,
     ] = 0.0
     loss: Annotated[

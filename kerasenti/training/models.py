@@ -19,6 +19,8 @@ from kerasenti.support.errors import KerasentiError, unknown
 
 Builder = Callable[..., Any]
 
+_ADAMW_DECAY = 0.004  # Keras's default.
+
 # The models that are not a network: each one's family, its class of settings, and what it is.
 _BLENDS_AND_BASELINES: dict[str, tuple[str, type, str]] = {
     "fast": ("blend", families.BlendSettings, "Linear models and small networks, blended; needs no download"),
@@ -102,6 +104,8 @@ class Model:
         values = checked(self.settings, given)
         if values.get("embedding") == "bert" and "train_embedding" in values.keys() - given:
             values["train_embedding"] = False
+        if values.get("optimizer") == "adamw" and "weight_decay" not in given:
+            values["weight_decay"] = values["weight_decay"] or _ADAMW_DECAY
         if self.family == "rules" and values["lexicon"] == "none":
             raise KerasentiError("The lexicon model needs a lexicon: choose induced, dutir or a file.")
         return {

@@ -36,6 +36,8 @@ def evaluate(
     if not isinstance(corpus, Corpus):
         if isinstance(trained, TrainedModel):
             reading["classes"] = trained.classes.ordered_names
+            # A user's own model may have been trained on -1, 0 and 1.
+            reading["zero_is_negative"] = trained.name == "general"
         else:
             reading["by_aspect"] = True
         corpus = load_corpus(corpus, **reading)

@@ -119,3 +119,8 @@ def test_reading_every_models_settings_does_not_import_keras():
         "[find(name).resolve({}) for name in model_names()]; print('keras' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize(("given", "decay"), [({}, 0.004), ({"weight_decay": 0}, 0)])
+def test_adamw_decays_by_default_and_zero_means_zero(given, decay):
+    assert find("cnn").resolve({"optimizer": "adamw", **given})["weight_decay"] == decay

@@ -96,3 +96,9 @@ def test_evaluation_reads_numbers_as_the_models_classes(three_classes, tmp_path)
         evaluate(three_classes, samples.write_csv(tmp_path / "two.csv", new(texts[1:]), [0, 1]))
     own = SentimentClassifier("nb").fit(texts * 2, [0, 1, 2] * 2)
     assert evaluate(own, samples.write_csv(tmp_path / "some.csv", new(texts[:2]), [0, 1]))["accuracy"] == 1
+
+
+def test_general_reads_0_and_1_as_negative_and_positive(tmp_path):
+    file = samples.write_csv(tmp_path / "two.csv", new(["屏幕太差", "屏幕很好", "电池不错"]), [0, 1, 1])
+    by_class = evaluate("general", file)["per_class"]
+    assert [own["support"] for own in by_class.values()] == [1, 0, 2]

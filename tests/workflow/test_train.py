@@ -40,3 +40,9 @@ def test_labels_say_what_unknown_words_mean(tmp_path):
     assert train(path, "lexicon", labels="甲=positive,乙=negative").predict(["很失望"]).tolist() == [
         "negative"
     ]
+
+
+def test_a_sheet_that_is_not_filled_in_says_so(tmp_path):
+    sheet = samples.write_csv(tmp_path / "todo.csv", ["屏幕很好", "电池太差"], ["", ""])
+    with pytest.raises(KerasentiError, match="has no labels yet"):
+        train(sheet, "svm")

@@ -7,7 +7,6 @@ from typing import Any
 from kerasenti.backend import ON_TENSORFLOW, Tensor, keras, ops
 from kerasenti.settings.keras_objects import Blueprint, not_decayed
 
-_ADAMW_DECAY = 0.004  # Keras's default.
 _NOT_DECAYED = ["bias", "gamma", "beta"]
 
 
@@ -52,8 +51,6 @@ def make_optimizer(setting: str | Blueprint, learning_rate: Any, weight_decay: f
         if not isinstance(learning_rate, float):
             optimizer.learning_rate = learning_rate
         return optimizer
-    if setting == "adamw":
-        weight_decay = weight_decay or _ADAMW_DECAY
     # In Keras every optimizer's weight decay is decoupled, so AdamW is Adam with a decay.
     if ON_TENSORFLOW and setting in ("adam", "adamw"):
         kind = FusedAdam
