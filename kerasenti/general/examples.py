@@ -1,6 +1,5 @@
 """Gathers the rows that `general` learns from, and keeps out every text that it is scored on."""
 
-import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -12,8 +11,6 @@ from kerasenti.general import written
 from kerasenti.text import is_empty
 from kerasenti.text.repeats import repeat_key
 
-# Scored, and never learned from.
-RESERVED = ("eprstmt",)
 WRITTEN = "model-written"
 
 
@@ -38,11 +35,12 @@ def read_recipe() -> dict[str, Any]:
 
 def gather(recipe: Mapping[str, Any], left_out: Collection[str] = ()) -> list[Example]:
     """The recipe's rows, without any repeat of a test text, of the suite or of a left-out corpus."""
-    corpora = {name: load_corpus(name) for name in (*recipe["corpora"], *RESERVED, *left_out)}
+    left_out = [*recipe["reserved"], *left_out]
+    corpora = {name: load_corpus(name) for name in (*recipe["corpora"], *left_out)}
     barred = [sentence.text for part in ("held_out", "tuning") for sentence in written.behaviour_suite(part)]
     from_corpora: list[Example] = []
     for name, corpus in corpora.items():
-        if name in left_out or name in RESERVED:
+        if name in left_out:
             barred += corpus.texts
             continue
         if corpus.split:
@@ -55,10 +53,10 @@ def gather(recipe: Mapping[str, Any], left_out: Collection[str] = ()) -> list[Ex
 
 def _corpus_examples(name: str, corpus: Corpus, entry: Mapping[str, Any]) -> Iterator[Example]:
     classes = entry.get("labels") or {label: label for label in written.CLASSES}
-    wanted, is_polar = re.compile(entry.get("only", "")), "neutral" not in corpus.labels
+    is_polar = "neutral" not in corpus.labels
     parts = corpus.split or ["train"] * len(corpus)
     for text, label, part in zip(corpus.texts, corpus.labels, parts, strict=True):
-        if part != "test" and label in classes and wanted.search(text):
+        if part != "test" and label in classes:
             yield Example(text, classes[label], name, entry["draws"], is_polar)
 
 

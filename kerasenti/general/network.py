@@ -20,6 +20,9 @@ _LABEL_NOISE = [[0.98, 0.005, 0.015], [0.01, 0.98, 0.01], [0.015, 0.005, 0.98]]
 _POLAR_LABEL_NOISE = [[0.98, 0.0, 0.02], [0.2, 0.0, 0.2], [0.02, 0.0, 0.98]]
 _WARMUP = 0.03
 _WORD_DROPOUT = 0.03
+# On other CPUs bfloat16 is emulated, and far slower than float32.
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+PRECISION = torch.bfloat16 if _HAS_BFLOAT16 else torch.float32
 
 
 class Network(nn.Module):
@@ -31,7 +34,7 @@ class Network(nn.Module):
 
     def __init__(self, pretrained: np.ndarray, embedding_dim: int, units: int, dropout: float) -> None:
         super().__init__()
-        self.pretrained = torch.tensor(pretrained, dtype=torch.bfloat16)
+        self.pretrained = torch.tensor(pretrained, dtype=PRECISION)
         self.projection = nn.Linear(pretrained.shape[1], embedding_dim, bias=False)
         self.own_vectors = nn.Embedding(len(pretrained), embedding_dim, sparse=True)
         nn.init.zeros_(self.own_vectors.weight)
@@ -95,7 +98,9 @@ def fit_network(
             for rows in batches:
                 ids, mask = map(torch.from_numpy, sequences.pad(rows))
                 truth = torch.from_numpy(likelihoods[rows])
-                losses.append(_backward(network, ids, mask, truth, settings["adversarial"]))
+                loss = _loss(network, ids, mask, truth)
+                loss.backward()
+                losses.append(loss.item())
                 nn.utils.clip_grad_norm_(shared, 1.0)
                 for optimizer, schedule in zip(optimizers, schedules, strict=True):
                     optimizer.step()
@@ -122,35 +127,13 @@ def _draw_epochs(
     return epochs
 
 
-def _backward(
-    network: Network,
-    token_ids: torch.Tensor,
-    mask: torch.Tensor,
-    likelihoods: torch.Tensor,
-    adversarial: float,
-) -> float:
-    """Accumulate one batch's gradients, and return its loss.
-
-    With `adversarial`, the batch is also learned with its vectors moved by that share of their norm, in the
-    direction that raises the loss most (Miyato et al., 2017).
-    """
-
-    def loss_of(vectors: torch.Tensor) -> torch.Tensor:
-        with torch.autocast("cpu", torch.bfloat16):
-            logits = network(vectors.bfloat16(), mask)
-        loss = -(logits.softmax(dim=1) * likelihoods).sum(dim=1).log().mean()
-        loss.backward()
-        return loss
-
-    with torch.autocast("cpu", torch.bfloat16):
-        embedded = network.embed(token_ids)
-    words_kept = mask & (torch.rand(mask.shape) > _WORD_DROPOUT)
-    features_kept = nn.functional.dropout(torch.ones(len(mask), 1, embedded.shape[2]), network.dropout)
-    embedded = embedded * words_kept[..., None] * features_kept
-    vectors = embedded.detach().requires_grad_()
-    loss = loss_of(vectors)
-    if adversarial:
-        direction = nn.functional.normalize(vectors.grad, dim=(1, 2), eps=1e-20)
-        loss_of(vectors + adversarial * direction * vectors.detach().norm(dim=(1, 2), keepdim=True))
-    embedded.backward(vectors.grad)
-    return loss.item()
+def _loss(
+    network: Network, token_ids: torch.Tensor, mask: torch.Tensor, likelihoods: torch.Tensor
+) -> torch.Tensor:
+    """The negative log likelihood of one batch's labels, each of which may be wrong."""
+    with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
+        vectors = network.embed(token_ids)
+        words_kept = mask & (torch.rand(mask.shape) > _WORD_DROPOUT)
+        features_kept = nn.functional.dropout(torch.ones(len(mask), 1, vectors.shape[2]), network.dropout)
+        logits = network((vectors * words_kept[..., None] * features_kept).to(PRECISION), mask)
+    return -(logits.softmax(dim=1) * likelihoods).sum(dim=1).log().mean()

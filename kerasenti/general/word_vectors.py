@@ -8,6 +8,7 @@ from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 from transformers import AutoModel, AutoTokenizer
 
+from kerasenti.general.network import PRECISION
 from kerasenti.runtime.batches import like_length
 from kerasenti.support import progress
 from kerasenti.support.digests import digest
@@ -46,7 +47,7 @@ def character_vectors(words: Sequence[str], encoder: str) -> np.ndarray:
 
 def _encode(words: Sequence[str], encoder: str) -> np.ndarray:
     pieces = AutoTokenizer.from_pretrained(encoder)(list(words))["input_ids"]
-    model = AutoModel.from_pretrained(encoder, dtype=torch.bfloat16).eval()
+    model = AutoModel.from_pretrained(encoder, dtype=PRECISION).eval()
     vectors = np.empty((len(words), model.config.hidden_size), np.float16)
     lengths = np.array([len(ids) for ids in pieces])
     with torch.inference_mode(), progress.bar("Encoding words", len(words)) as advance:
