@@ -35,12 +35,14 @@ def main(job_file: Path, events_file: Path) -> None:
         with events_file.open("a", encoding="utf-8") as file:
             file.write(json.dumps(event) + "\n")
 
+    lacks_name = False
     for step, cell in job["cells"].items():
         report(step=step)
         try:
             exec(_compiled(cell), namespace)
         except BaseException as error:  # As in Jupyter, later cells still run, even after sys.exit().
             report(step=step, error=type(error).__name__)
+            lacks_name |= isinstance(error, NameError)
 
     for name, exercise in exercises.items():
         if name in job["skip"]:
@@ -51,7 +53,7 @@ def main(job_file: Path, events_file: Path) -> None:
             report(step=name, passed=outcome.passed, feedback=outcome.feedback, lacks_name=outcome.lacks_name)
         else:
             feedback = f"✗ {name} is not defined.", f"✗ 没有定义 {name}。"
-            report(step=name, passed=False, feedback=feedback, lacks_name=True)
+            report(step=name, passed=False, feedback=feedback, lacks_name=lacks_name)
     report(step=None, finished=True)
 
 

@@ -80,6 +80,10 @@ def examine(notebook: HandedIn, time_limit: float) -> Examination:
         else:
             step = events[-1]["step"]
             stopped.add(step)
+            if step not in cells:
+                result.outcomes[step] = Outcome(
+                    False, Phrase(f"✗ Your code {fault.en}.", f"✗ 你的代码{fault.zh}。")
+                )
             result.note(f"{step} {fault.en}.", f"{step} {fault.zh}。")
 
 

@@ -11,12 +11,11 @@ from kerasenti.plotting.messages import check_language
 from kerasenti.support import progress
 from kerasenti.support.errors import KerasentiError
 from kerasenti.support.outputs import OutputFile
-from kerasenti.support.terminal import printable
 from kerasenti.tables.writing import write_table
 
 TIME_LIMIT = 300
 _MOST_EXERCISES = 5
-_MOST_NOTES = 20
+_MOST_LISTED = 20
 
 COLUMNS = [
     *("file", "name", "student_id", "lab", "passed", "out_of"),
@@ -56,7 +55,7 @@ def mark(
     for number, path in enumerate(paths, 1):
         row = {"file": path.relative_to(folder).as_posix(), **_marks(path, time_limit, language)}
         score = f"{row['passed']} of {row['out_of']}" if "passed" in row else "not marked"
-        progress.say(printable(f"{number}/{len(paths)} {row['file']}: {score}. {row['notes']}".strip()))
+        progress.say(f"{number}/{len(paths)} {row['file']}: {score}. {row['notes']}".strip())
         rows.append(row)
     with sheet.writing():
         write_table(out, COLUMNS, ([row.get(column) for column in COLUMNS] for row in rows))
@@ -68,15 +67,19 @@ def _notebooks(folder: Path) -> list[Path]:
         raise KerasentiError(f"{folder} is not a folder. Put the notebooks in one, and unpack any archive.")
 
     def is_litter(path: Path) -> bool:
-        """Jupyter's automatic copies, and what macOS adds to an archive."""
-        return ".ipynb_checkpoints" in path.relative_to(folder).parts or path.name.startswith("._")
+        """Hidden files, such as Jupyter's automatic copies and what macOS adds to an archive."""
+        return any(part.startswith(".") for part in path.relative_to(folder).parts)
 
-    paths = [
-        path for path in folder.rglob("*.[iI][pP][yY][nN][bB]") if path.is_file() and not is_litter(path)
-    ]
+    files = sorted(path for path in folder.rglob("*") if path.is_file() and not is_litter(path))
+    paths = [path for path in files if path.suffix.lower() == ".ipynb"]
     if not paths:
         raise KerasentiError(f"{folder} has no .ipynb file. Unpack any archives in it first.")
-    return sorted(paths)
+    if others := [path.relative_to(folder).as_posix() for path in files if path not in paths]:
+        more = f", and {len(others) - _MOST_LISTED} more" if len(others) > _MOST_LISTED else ""
+        progress.say(
+            f"Not marked, because they are not .ipynb files: {', '.join(others[:_MOST_LISTED])}{more}"
+        )
+    return paths
 
 
 def _marks(path: Path, time_limit: float, language: str) -> Marks:
@@ -102,5 +105,5 @@ def _marks(path: Path, time_limit: float, language: str) -> Marks:
         **{f"exercise_{number}": int(each) for number, each in enumerate(passed, 1)},
         **{f"answer_{question}": notebook.answers.get(question, "") for question in QUESTIONS},
         "feedback": "\n\n".join(feedback),
-        "notes": " ".join(note.say(language) for note in result.notes[-_MOST_NOTES:]),
+        "notes": " ".join(note.say(language) for note in result.notes[-_MOST_LISTED:]),
     }

@@ -56,7 +56,10 @@ def test_a_folder_becomes_a_spreadsheet(folder, command):
     hand_in(folder, change(wrong, "sorted(largest_first[:k])", "largest_first[:k]"), "wrong.ipynb")
 
     out = folder.parent / "marks.xlsx"
-    assert command("mark", folder, "--out", out)[0] == 0
+    (folder / "late.zip").touch()
+    status, _, errors = command("mark", folder, "--out", out)
+    assert status == 0
+    assert "not .ipynb files: late.zip" in errors
     sheet = openpyxl.load_workbook(out).active
     header, *values = sheet.values
     good, blank, cut, other, wrong = (dict(zip(header, row, strict=True)) for row in values)
@@ -90,6 +93,7 @@ def test_a_broken_cell_costs_only_its_own_mark(folder):
     assert exercise_marks(row) == [1, 1, 0, 1, 1]
     assert "没有定义 idf" in row["feedback"]
     assert "SyntaxError" in row["notes"]
+    assert "NameError" not in row["notes"]  # The demonstrations, which would call idf, were not run.
 
 
 def test_an_endless_loop_costs_only_its_own_mark(folder, monkeypatch):
@@ -100,6 +104,7 @@ def test_an_endless_loop_costs_only_its_own_mark(folder, monkeypatch):
     row = marked(folder, notebook)
     assert exercise_marks(row) == [1, 0, 1, 1]
     assert "context_pairs was stopped" in row["notes"]
+    assert "context_pairs: ✗ Your code was stopped" in row["feedback"]
 
 
 def test_a_notebook_stops_at_its_time_limit(folder):
