@@ -4,6 +4,7 @@ python benchmarks/presets.py cars fast snownlp
 python benchmarks/presets.py online-shopping fast --folds 1
 python benchmarks/presets.py phones fast --sample 400 --folds 5
 python benchmarks/presets.py phones fast --negatives 1500
+python benchmarks/presets.py books fast --folds 1 --train-rows 3200
 """
 
 import argparse
@@ -41,6 +42,10 @@ def main(arguments: argparse.Namespace) -> None:
     corpus = corpus.subset(np.setdiff1d(range(len(corpus)), negative[arguments.negatives :]).tolist())
     targets = np.unique(corpus.labels, return_inverse=True)[1]
     folds = splits.kfold(corpus.labels, repeat_groups(corpus.texts), 5, 0)[: arguments.folds]
+    if arguments.train_rows:
+        folds = [
+            (train[splits.sample(targets[train], arguments.train_rows, 0)], test) for train, test in folds
+        ]
     true, errors = np.concatenate([targets[test] for _, test in folds]), {}
     for name in ["svm", *arguments.models]:
         scores, training = [], 0.0
@@ -71,5 +76,6 @@ if __name__ == "__main__":
     parser.add_argument("models", nargs="+")
     parser.add_argument("--sample", type=int)
     parser.add_argument("--negatives", type=int, default=10**9, help="Keep only this many negative rows.")
+    parser.add_argument("--train-rows", type=int, help="Train on only this many of each fold's rows.")
     parser.add_argument("--folds", type=int, default=3)
     main(parser.parse_args())

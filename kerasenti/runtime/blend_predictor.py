@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from kerasenti.runtime.channels import CHANNELS, channel_margins, channel_symbol
 from kerasenti.runtime.estimates import Arrays, softmax
 from kerasenti.runtime.ngrams import Ngrams
 from kerasenti.runtime.predictor import Predictor, Stored, save_arrays, save_words, write_json
+from kerasenti.runtime.word_ids import WordIds
 from kerasenti.runtime.word_predictor import WordPredictor
 from kerasenti.support.files import read_json
 from kerasenti.text import Lexicon, Tokenizer, Vocabulary
@@ -29,7 +31,7 @@ def blend_logits(margins: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def network_margins(network: Predictor, texts: Sequence[str], segmented: Sequence[list[str]]) -> np.ndarray:
     """A network's log probabilities. `segmented` are the texts' words, which all word networks share."""
     if isinstance(network, WordPredictor) and not network.tokenizer.characters:
-        probabilities = network.document_probabilities(map(network.tokenizer.tokens, segmented))
+        probabilities = network.segmented_probabilities(segmented)
     else:
         probabilities = network.probabilities(texts)
     return np.log(np.maximum(probabilities, 1e-5))
@@ -67,8 +69,11 @@ class BlendPredictor(Predictor):
         return softmax(blend_logits(np.concatenate(margins, axis=1), self.arrays["weights"]))
 
     def symbols(self, cleaned: Sequence[str], segmented: Sequence[list[str]]) -> Any:
-        word_ids = [self.vocabulary.encode(self.tokenizer.tokens(words)) for words in segmented]
-        return channel_symbols(cleaned, word_ids)
+        return channel_symbols(cleaned, list(map(self._word_ids.encode, segmented)))
+
+    @cached_property
+    def _word_ids(self) -> WordIds:
+        return WordIds(self.tokenizer, self.vocabulary)
 
     def save(self, folder: Path) -> None:
         save_words(folder, self.tokenizer, self.lexicon, self.vocabulary.words)

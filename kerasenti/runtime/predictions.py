@@ -14,7 +14,7 @@ from kerasenti.text import is_empty
 
 Chunk = list[list[str]]
 
-_THREADS = 2
+_THREADS = 3  # One may hold Python's lock and one wait for it, while the third is in the network.
 _CHUNK_ROWS = 4096
 _CHUNK_CHARACTERS = 4_000_000
 _ADDED_COLUMN = re.compile(r"prediction(_\d+)?")

@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -77,10 +77,12 @@ class Predictor(ABC):
     def effects(self, pieces: list[str], places: Sequence[int]) -> np.ndarray:
         """For each place: the probabilities of the whole text, minus those without the piece there."""
         without = ("".join(pieces[:place] + pieces[place + 1 :]) for place in places)
-        scores = [self.probabilities(["".join(pieces)])]
-        while texts := list(islice(without, _TEXTS_AT_ONCE)):
-            scores.append(self.probabilities(texts))
-        return scores[0] - np.concatenate(scores[1:])
+        texts = chain(["".join(pieces)], without)
+        batches = []
+        while batch := list(islice(texts, _TEXTS_AT_ONCE)):
+            batches.append(self.probabilities(batch))
+        scores = np.concatenate(batches)
+        return scores[0] - scores[1:]
 
     def attention(self, text: str) -> np.ndarray | None:
         """The attention on each piece of `tokenizer.cut(text)`, if the model has any."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ import numpy as np
 from kerasenti.runtime.batches import WHOLE_REVIEW, Sequences
 from kerasenti.runtime.network import Network
 from kerasenti.runtime.predictor import Predictor, Stored, save_words
+from kerasenti.runtime.word_ids import WordIds
 from kerasenti.text import Lexicon, Tokenizer, Vocabulary
 
 
@@ -42,11 +44,14 @@ class WordPredictor(Predictor):
         return cls(*words, network, facts["max_length"])
 
     def encode(self, documents: Iterable[Sequence[str]]) -> Sequences:
-        rows = [self.vocabulary.encode(document[: self.limit]) for document in documents]
-        return Sequences.of(rows, self.limit if self.fixed_length else None)
+        return self._sequences(map(self.vocabulary.encode, documents))
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
-        return self.document_probabilities(self.tokenizer.tokenize(texts))
+        return self.segmented_probabilities(map(self.tokenizer.segment, map(self.tokenizer.clean, texts)))
+
+    def segmented_probabilities(self, segmented: Iterable[Sequence[str]]) -> np.ndarray:
+        """`probabilities` of texts that the segmenter has already cut into words."""
+        return self.network.probabilities(self._sequences(map(self._word_ids.encode, segmented)))
 
     def document_probabilities(self, documents: Iterable[Sequence[str]]) -> np.ndarray:
         """`probabilities` of texts that are already tokenized."""
@@ -83,6 +88,13 @@ class WordPredictor(Predictor):
     def load(cls, stored: Stored) -> Self:
         network = stored.open_network(stored.folder)
         return cls.of(stored.words(), network, stored.settings["max_length"], stored.facts)
+
+    @cached_property
+    def _word_ids(self) -> WordIds:
+        return WordIds(self.tokenizer, self.vocabulary)
+
+    def _sequences(self, rows: Iterable[np.ndarray]) -> Sequences:
+        return Sequences.of([ids[: self.limit] for ids in rows], self.limit if self.fixed_length else None)
 
     def _kept(self, pieces: Sequence[str]) -> list[int]:
         """The places of the pieces that the tokenizer does not filter out."""
