@@ -39,16 +39,17 @@ def check(runner: Runner, quotes: bool = True) -> None:
 
 def run(runner: Runner, jobs: int | None, cluster: str | None, quotes: bool = True) -> Results:
     """Run what the folder lacks, and draw the report. `quotes` adds the file that quotes reviews."""
-    folder, corpus, outputs = runner.folder, runner.data.corpus, _outputs(runner, quotes)
+    folder, corpus = runner.folder, runner.data.corpus
     for line in corpus.account():
         progress.say(line)
     if runner.pending:
         # An interrupted study can then be drawn as far as it got.
-        with lock(folder), outputs.writing():
+        with lock(folder), _outputs(runner, quotes).writing():
             write_description(runner)
     runner.run(jobs, cluster)
     with lock(folder):
-        with outputs.writing():
+        # The inputs are looked for again, since one may have been moved during a long study.
+        with _outputs(runner, quotes).writing():
             write_description(runner)
             results = Results(folder, corpus, runner.trained)
             if quotes and results.best_number is not None:

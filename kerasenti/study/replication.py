@@ -13,6 +13,8 @@ from kerasenti.study.run import store
 from kerasenti.study.run.data import Loaded
 from kerasenti.study.run.description import PaperDescription
 from kerasenti.study.run.runner import JOBS, Runner
+from kerasenti.study.sentiment_bert import SentimentBert
+from kerasenti.study.spec.claims import from_table
 from kerasenti.study.spec.paper import BRANDS, DESCRIPTION, Paper, recipe_folder
 from kerasenti.study.study import Study, redraw
 from kerasenti.support import progress
@@ -57,10 +59,11 @@ class Replication:
                 f"No study of {self.name} takes another corpus: see takes_corpus in paper.toml."
             )
         self.studies = {name: Study.load(folder / f"{name}.toml", scale) for name in self.paper.studies}
-        for name in self.paper.takes_corpus if corpus else ():
-            self.studies[name] = replace(self.studies[name], corpus=corpus, corpus_note="", **reading)
-        if language is not None:
-            self.studies = {name: replace(study, language=language) for name, study in self.studies.items()}
+        for name, study in self.studies.items():
+            changes: dict[str, Any] = {} if language is None else {"language": language}
+            if corpus and name in self.paper.takes_corpus:
+                changes |= {"corpus": corpus, "corpus_note": "", **reading}
+            self.studies[name] = replace(study, **changes)
         self.language = self.studies[self.paper.studies[0]].language
 
     def folder(self, out: str | Path | None = None) -> Path:
@@ -81,11 +84,21 @@ class Replication:
         ]
 
     def runners(self, out: str | Path | None, dry: bool = False) -> dict[str, Runner]:
-        """A corpus that several studies share is read once."""
+        """A corpus that several studies share is read once.
+
+        Until its sentiment BERT is trained, a study has plain BERT in its place.
+        """
         loaded: Loaded = {}
-        return {
-            name: study.runner(self.folder(out) / name, loaded, dry) for name, study in self.studies.items()
-        }
+        studies = dict(self.studies)
+        for name, bert in self.sentiment_berts(loaded).items():
+            if bert.is_trained:
+                studies[name] = bert.study
+        return {name: study.runner(self.folder(out) / name, loaded, dry) for name, study in studies.items()}
+
+    def sentiment_berts(self, loaded: Loaded | None = None) -> dict[str, SentimentBert]:
+        """By the name of the study that uses each."""
+        recipe = self.paper.pretraining.get(self.scale)
+        return {recipe.study: SentimentBert(recipe, self.studies[recipe.study], loaded)} if recipe else {}
 
     def run(
         self, out: str | Path | None = None, *, jobs: int | None = None, cluster: str | None = None
@@ -114,6 +127,11 @@ class Replication:
         with outputs.writing():
             description = {"scale": self.scale, "language": self.language, "paper": asdict(self.paper)}
             store.write_description(folder, description, DESCRIPTION)
+        for name, bert in self.sentiment_berts().items():
+            if not bert.is_trained:
+                progress.say(f"\n{self.name}: sentiment BERT for {name}, in {bert.folder}")
+                bert.train()
+                runners[name] = bert.study.runner(folder / name)
         for name, runner in runners.items():
             progress.say(f"\n{self.name}: {name}")
             output_folder.run(runner, jobs, cluster, quotes=False)
@@ -146,7 +164,7 @@ def read_replicated(folder: Path) -> Replicated:
     from kerasenti.aspects.results import SUMMARY, read_summary
 
     stored = store.read_description(folder, DESCRIPTION, PaperDescription)
-    paper = Paper(**stored["paper"])
+    paper = from_table(Paper, stored["paper"])
     studies = {name: Results(folder / name) for name in paper.studies if (folder / name / "runs").exists()}
     brands = read_summary(folder / BRANDS) if (folder / BRANDS / SUMMARY).exists() else None
     return Replicated(folder, stored["scale"], paper, studies, brands, language=stored["language"])
@@ -157,6 +175,9 @@ def redraw_paper(folder: str | Path, language: str | None = None, captions: bool
 
     Args:
         language, captions: For this drawing, in place of the replication's own.
+
+    Example:
+        redraw_paper("figures/slcabg", language="zh")
     """
     from kerasenti.aspects import page as aspects
 

@@ -80,8 +80,8 @@ class Results(StudyScores):
         It is not corrected for other comparisons. Name a configuration by any of its factors, as in "svm",
         "dropout=0.2", "no lexicon" or "cnn, dropout=0.2".
         """
-        sides = (comparisons.Side(number_of(self, name)) for name in (first, second))
-        return comparisons.difference(self, *sides)
+        ours, theirs = (comparisons.Side(number_of(self, name)) for name in (first, second))
+        return comparisons.difference(self, ours, theirs)
 
     def predictions(self, corpus: CorpusSource = None) -> "pd.DataFrame":
         """Every test row of every run.
@@ -155,7 +155,7 @@ class Results(StudyScores):
             keys["corpus"] = (self.folder.resolve() / keys["corpus"]).resolve()
             if not keys["corpus"].exists():
                 raise KerasentiError(
-                    f"The corpus is no longer at {keys['corpus']}. Give its place as corpus=."
+                    f"The corpus is no longer at {keys['corpus']}. Give its path as corpus=."
                 )
         corpus = select(from_table(Selection, keys))
         if corpus_digest(corpus) != origin["digest"]:

@@ -72,6 +72,9 @@ def redraw(folder: str | Path, language: str | None = None, captions: bool | Non
     Args:
         folder: The study's folder.
         language, captions: For this drawing, in place of the study's own.
+
+    Example:
+        redraw("figures/quickstart", language="zh", captions=False)
     """
     results = Results(folder)
     if language is not None:

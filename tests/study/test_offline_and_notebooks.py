@@ -17,7 +17,7 @@ def _needs(name, scale):
 
 
 def test_a_paper_needs_its_corpora_word_lists_and_weights():
-    assert set(_needs("slcabg", "standard")) == {"online-shopping", "dutir", "stopwords-yang", BERT}
+    assert set(_needs("slcabg", "standard")) == {"online-shopping", "books", "dutir", "stopwords-yang", BERT}
     assert set(_needs("quickstart", "standard")) == {"reviews"}
     assert set(_needs("accurate", "standard")) == {BERT}
 
@@ -55,6 +55,6 @@ def test_things_show_themselves_with_users_text_escaped(tmp_path):
         assert "<i" not in html
     _, axes = pyplot.subplots()
     assert results.plot("C", axes) is axes
-    assert axes.get_xlabel() == "C"
+    assert axes.get_xlabel() == "Penalty C"
     assert "probability" in results.plot("calibration").get_xlabel()
     pyplot.close("all")

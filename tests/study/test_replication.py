@@ -193,3 +193,22 @@ def test_a_file_that_extends_itself_is_refused(tmp_path):
     (tmp_path / "a.toml").write_text('extends = "a.toml"')
     with pytest.raises(KerasentiError, match="extends itself"):
         Study.load(tmp_path / "a.toml")
+
+
+def test_sentiment_bert_is_trained_without_the_studys_rows(tiny_bert, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    samples.write_csv(tmp_path / "reviews.csv", *samples.reviews())
+    (tmp_path / "models.toml").write_text(
+        f'corpus = "reviews.csv"\nsample = 80\n[settings]\nmodel = "bert-bigru"\nbert = {tiny_bert!r}'
+    )
+    (tmp_path / "paper.toml").write_text(
+        'studies = ["models"]\n[pretraining.standard]\nstudy = "models"\ncorpora = ["reviews.csv"]\n'
+        'settings = { lexicon = "none", tuned_layers = 1 }'
+    )
+    replication = Replication(tmp_path, "standard")
+    bert = replication.sentiment_berts()["models"]
+    bert.train()
+    runner = replication.runners("out")["models"]
+    assert runner.configurations[0].settings["bert"] == bert.folder.as_posix()
+    assert len(np.load(bert.folder / "seen-texts.npy")) == 120 - 80
+    runner.check()  # It refuses a BERT that has seen any test row.

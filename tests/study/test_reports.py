@@ -15,6 +15,7 @@ from kerasenti.plotting.sections import file_names
 from kerasenti.study.report import notebook
 from kerasenti.study.report.contents import sections_of
 from kerasenti.study.report.study_page import is_study_file, possible_files, write_report
+from kerasenti.study.spec.paper import PAPERS
 from kerasenti.study.stats.scores import StudyScores
 from kerasenti.support.outputs import Outputs
 
@@ -26,6 +27,7 @@ ABLATION = {
 SEARCH = {
     "space": {"dropout": {"low": 0.1, "high": 0.7}},
     "trials": 3,
+    "chosen": [{"model": "slcabg", "dropout": 0.3123456}] * 2,
     "importance": {"dropout": 1.0},
     "folds": [
         [
@@ -168,9 +170,10 @@ def test_stale_files_go_and_a_users_own_stay(drawn):
     assert (drawn.folder / "notes.md").exists()
 
 
-def test_the_committed_verdicts_follow_from_the_committed_folds():
-    studies = sorted((Path(__file__).parents[2] / "figures" / "slcabg").glob("*/study.json"))
+@pytest.mark.parametrize("paper", PAPERS)
+def test_the_committed_verdicts_follow_from_the_committed_folds(paper):
+    studies = sorted((Path(__file__).parents[2] / "figures" / paper).glob("*/study.json"))
     table = (studies[0].parents[1] / "verdicts.md").read_text(encoding="utf-8")
     rows = [row for path in studies for row in tables(StudyScores(path.parent)).get("verdicts", [])[1:]]
-    assert len(rows) == 10
+    assert len(rows) == table.count("\n|") - 1
     assert all(f"| {row[0]} | {row[1]} |" in table and row[4] in table for row in rows)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from kerasenti import KerasentiError, Study
 from kerasenti.datasets import Corpus
 from kerasenti.study.report import factors
+from kerasenti.study.run import local
 from kerasenti.study.spec.design import Design
 
 CORPUS = Corpus("sample", *samples.reviews())
@@ -24,6 +25,7 @@ word_clouds = true
 
 [settings]
 model = "slcabg"
+embedding = "random"
 embedding_dim = 8
 filters = 4
 units = 4
@@ -149,7 +151,7 @@ def test_randomly_labelled_repeated_rows_score_at_chance(tmp_path, keep_repeats,
     ]
     repeated = [(text + tail, label) for text, label in rows for tail in ("", "", " ", "！", "。")]
     path = samples.write_csv(tmp_path / "random.csv", *zip(*repeated, strict=True))
-    settings = samples.SMALL | {"lexicon": "induced", "filters": 8, "batch_size": 64}
+    settings = samples.SMALL | {"embedding": "random", "lexicon": "induced", "filters": 8, "batch_size": 64}
     study = Study(
         path, settings=settings, sweep={"model": ["svm", "slcabg"]}, folds=2, keep_repeats=keep_repeats
     )
@@ -239,3 +241,22 @@ def test_a_newer_study_is_refused_and_left_alone(tmp_path, command):
     assert "newer kerasenti" in command("report", tmp_path)[2]
     with pytest.raises(KerasentiError, match="newer"):
         Study(CORPUS, settings={"model": "svm"}).run(tmp_path)
+
+
+def test_runs_that_fail_for_one_cause_get_one_line(tmp_path, command, monkeypatch):
+    def all_fail(waiting, rows, jobs):
+        while waiting:
+            yield waiting.popleft(), KerasentiError("No memory.")
+
+    monkeypatch.setattr(local, "run_locally", all_fail)
+    Study(CORPUS, folds=3, sweep={"model": ["nb", "svm"]}).run(tmp_path)
+    status, _, errors = command("report", tmp_path)
+    assert (status, errors.count("No memory.")) == (1, 1)
+    assert "Failed: 6 runs, such as nb, fold 1: No memory." in errors
+
+
+def test_a_run_records_what_auto_became(tmp_path, in_process, undrawn):
+    settings = {"model": "cnn", "embedding": "random", "embedding_dim": 4, "filters": 2, "epochs": 1}
+    frame = Study(CORPUS, settings=settings, protocol="holdout").run(tmp_path).frame
+    assert frame[["tokens", "tokens_used", "adversarial_used"]].to_numpy().tolist() == [["auto", "words", 0]]
+    assert "embedding_used" not in frame

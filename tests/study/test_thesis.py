@@ -6,6 +6,7 @@ from pathlib import Path
 
 import docx
 import pandas as pd
+import pytest
 import samples
 
 from kerasenti import SentimentClassifier
@@ -13,6 +14,7 @@ from kerasenti import SentimentClassifier
 SCRIPT = Path(__file__).parents[2] / "examples" / "thesis.py"
 
 
+@pytest.mark.corpora  # It needs no corpus, but takes too long for the default tests.
 def test_one_short_script_takes_a_csv_to_a_thesis(tmp_path):
     assert len(SCRIPT.read_text(encoding="utf-8").splitlines()) <= 60
     corpus, out = samples.write_csv(tmp_path / "reviews.csv", *samples.reviews()), tmp_path / "thesis"

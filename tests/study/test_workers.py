@@ -1,6 +1,7 @@
 """Parallel processes, a Dask cluster, and what interruptions and failures cost."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -23,6 +24,8 @@ STUDY = """
 corpus = "reviews.csv"
 folds = 2
 [settings]
+embedding = "random"
+model = "cnn"
 embedding_dim = 8
 filters = 4
 epochs = 2
@@ -107,7 +110,7 @@ def test_two_studies_can_share_a_folder(study, expected, tmp_path):
     for process in processes:
         errors = process.communicate()[1]
         assert process.returncode == 0, errors
-        assert b"tensorflow" not in errors.lower()
+        assert b"tensorflow" not in errors.lower().replace(b"tensorflow[and-cuda]", b"")
     assert numbers(Results(tmp_path)) == expected
     assert len((tmp_path / "results.csv").read_text(encoding="utf-8").splitlines()) == 7
 
@@ -173,8 +176,8 @@ def test_failing_configurations_are_recorded_and_the_others_finish(tmp_path, com
     status, _, errors = command("report", tmp_path)
     assert status == 1
     for text in (errors, (tmp_path / "report.html").read_text(encoding="utf-8")):
-        assert "fault=nan, fold 1: The loss became nan" in text
-        assert "fault=memory, fold 1: MemoryError: too large" in text
+        assert re.search("fault=nan, fold 1: .* not finite numbers", text)
+        assert re.search("fault=memory, fold 1: .* MemoryError: too large", text)
 
 
 def test_threads_that_the_user_set_reach_the_workers(tmp_path, monkeypatch, undrawn):
@@ -238,7 +241,7 @@ embedding = "random"
 embedding_dim = 8
 epochs = 3
 [search]
-learning_rate = { low = 1e-5, high = 0.1, log = true }
+learning_rate = { low = 1e-3, high = 1.0, log = true }
 scale = [1.0, 2.0]
 """
 

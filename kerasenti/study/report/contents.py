@@ -25,7 +25,9 @@ def sections_of(scores: StudyScores) -> list[Section]:
         *_details(scores, chosen),
     ]
     if clouds := [cloud for cloud in scores.study["clouds"] if cloud["words"]][: layouts.MAX_PANELS]:
-        note = _("A larger word occurs in more reviews. For a class, it is more common there than elsewhere.")
+        note = _(
+            "A larger word occurs in more reviews. In a class's cloud, it is more typical of that class."
+        )
         sections.append(Section("words", _("Word clouds"), partial(panels.word_clouds, clouds), note=note))
     rows = [(label_title(label), number) for label, number in scores.labelled()]
     table = score_tables.score_table(scores, _("Configuration"), rows)
@@ -47,7 +49,7 @@ def _key(scores: StudyScores) -> str:
     """What the columns of a table of scores mean."""
     parts = [_("Scores are in percent, and ± is half of the 95% confidence interval (CI).")]
     if scores.seeds > 1:
-        parts.append(_("SD is the standard deviation of the first score."))
+        parts.append(_("SD is the standard deviation over seeds, for the first score column."))
     if scores.may_leak:
         parts.append(_("Unseen scores leave out the test rows that also occur in training."))
     return sentences(*parts)
@@ -121,7 +123,7 @@ def _comparisons(scores: StudyScores) -> Iterator[Section]:
     if test:
         note = _(
             "Differences in percentage points: {score} ({test}). "
-            "The 95% intervals and p-values are corrected for every pair on the curve (Bonferroni).",
+            "The 95% intervals and p-values are corrected for the number of pairs on the curve (Bonferroni).",
             score=score_title(scores),
             test=test,
         )

@@ -1,6 +1,7 @@
 """Differences as intervals against zero: a paper's claims, and an ablation's variants."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -84,7 +85,7 @@ def _published_marks(axes: Axes, published: Sequence[float | None]) -> None:
     near = [value for value in published if value is not None and low - reach <= value <= high + reach]
     low, high = min([low, *near]) - 0.05 * reach, max([high, *near]) + 0.05 * reach
     axes.set_xlim(low, high)
-    look = style.PUBLISHED | {"color": "black", "linestyle": "", "label": _("Published difference")}
+    look: dict[str, Any] = style.PUBLISHED | {"color": "black", "ls": "", "label": _("Published difference")}
     for row, value in enumerate(published):
         if value is None:
             continue
@@ -103,8 +104,8 @@ def published_difference(verdict: verdicts.Verdict, tables: Sequence[Published],
         return None
     first, second = verdict.decisive.first, verdict.decisive.second
     for table in (table for table in tables if table.factor == verdict.stated.factor):
-        better = table.values.get(first, {}).get(metric)
-        worse = verdict.stated.quoted if second is None else table.values.get(second, {}).get(metric)
+        better = table.figure(first, metric)
+        worse = verdict.stated.quoted if second is None else table.figure(second, metric)
         if better is not None and worse is not None:
             return better - worse
     return None

@@ -1,5 +1,7 @@
 """Accuracy and loss after each epoch."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -70,4 +72,5 @@ def _published_peaks(axes: Axes, scores: StudyScores, chosen: Labelled) -> None:
             axes.plot(peak["epoch"], peak["accuracy"], **style.PUBLISHED | {"color": look["color"]})
             drawn = True
     if drawn:
-        axes.plot([], [], ls="", label=_("Published peak"), **style.PUBLISHED | {"color": style.GREY})
+        grey: dict[str, Any] = style.PUBLISHED | {"color": style.GREY}
+        axes.plot([], [], ls="", label=_("Published peak"), **grey)

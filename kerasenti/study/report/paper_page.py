@@ -60,19 +60,22 @@ def write_report(replicated: Replicated) -> Replicated:
         outputs = report_outputs("replicate", folder, names, DESCRIPTION, is_report_file)
         with outputs.writing():
             write_sections(folder, own, captions=replicated.captions, also_in_word=borrowed)
-            scale = {"quick": _("quick"), "standard": _("standard"), "full": _("full")}.get(replicated.scale)
             write_page(
                 folder / PAGE,
                 "paper.html",
-                title=_(
-                    "{paper}, replicated at the {scale} scale", paper=replicated.paper.title, scale=scale
-                ),
+                title=_title(replicated),
                 replicated=replicated,
                 sources={name: titles.source(scores) for name, scores in replicated.studies.items()},
                 sections=[*own, *borrowed],
             )
         outputs.remove_stale(keep=[*names, DESCRIPTION])
     return replicated
+
+
+def _title(replicated: Replicated) -> str:
+    if scale := {"quick": _("quick"), "full": _("full")}.get(replicated.scale):
+        return _("{paper}, replicated at the {scale} scale", paper=replicated.paper.title, scale=scale)
+    return _("{paper}, replicated", paper=replicated.paper.title)
 
 
 def _own_sections(replicated: Replicated) -> Iterator[Section]:
@@ -82,7 +85,7 @@ def _own_sections(replicated: Replicated) -> Iterator[Section]:
     notes = list(dict.fromkeys(titles.source(each) for each in studies.values() if each.study["claims"]))
     if replicated.scale == "quick":
         notes.append(
-            _("The quick scale shows the method on a small sample: its verdicts say little about the paper.")
+            _("The quick scale shows the method on a small sample. Do not use it to judge the paper.")
         )
     for section in claim_sections(studies.values()):
         caption, table_note = (sentences(own, *notes) for own in (section.note, section.table_note))
@@ -124,7 +127,7 @@ def _studies_sections(replicated: Replicated) -> Iterator[Section]:
             if section.name.startswith(_SHARED):
                 yield replace(
                     section,
-                    title=_("{name}: {text}", name=name, text=section.title),
+                    title=_("{title} (study {name})", title=section.title, name=name),
                     figure=scores.folder / f"{section.name}.png",
                     table_note=sentences(titles.source(scores), section.table_note) if section.table else "",
                 )

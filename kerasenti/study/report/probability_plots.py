@@ -1,6 +1,7 @@
 """Curves drawn from predicted probabilities: ROC, precision-recall and reliability."""
 
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -50,7 +51,9 @@ def _lines(
             yield members, probabilities, {"label": name, "color": look["color"], "ls": line, "lw": 1.2}
 
 
-def _finished(axes: Axes, scores: StudyScores, target: int, corner: str) -> Axes:
+def _finished(
+    axes: Axes, scores: StudyScores, target: int, corner: Literal["lower left", "lower right"]
+) -> Axes:
     if target != scores.positive:
         axes.set_title(shortened(class_name(scores.classes[target])))
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))

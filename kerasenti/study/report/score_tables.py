@@ -69,7 +69,7 @@ def beside_published(scores: StudyScores, table: Table, values: Sequence[str]) -
     given = [score for score in titles if any(score in figures for figures in published.values())]
 
     def cell(name: str, score: str) -> str:
-        figure = published.get(name, {}).get(score)
+        figure = scores.published.figure(name, score)
         if figure is None:
             return ""
         return f"{figure:.0f}" if score == "epoch" else f"{figure:.2f}"

@@ -17,7 +17,7 @@ def verdict_note() -> str:
     return _(
         "Each claim shows the comparison that decided it, in percentage points. "
         "The 95% confidence intervals (CI) are corrected for all of a claim's comparisons (Bonferroni). "
-        "No difference means that the interval lies within one point of zero."
+        "'No difference' means that the interval lies within one point of zero."
     )
 
 
@@ -46,7 +46,11 @@ def verdict_table(verdicts: Sequence[Verdict]) -> Table:
         if verdict.decisive:
             text = comparison_text(verdict)
             if len(verdict.comparisons) > 1:
-                text = _("{comparison} (1 of {count}).", comparison=text, count=len(verdict.comparisons))
+                text = _(
+                    "{comparison} (the deciding one of {count} comparisons).",
+                    comparison=text,
+                    count=len(verdict.comparisons),
+                )
             evidence = [sentences(text, verdict.curve), *_cells(verdict.decisive.difference)]
         table.append([stored(verdict.claim), _(verdict.outcome), *evidence])
     return table

@@ -52,7 +52,9 @@ def run_on_cluster(waiting: deque[Task], rows: Rows, address: str) -> Generator[
 
         workers = _Workers(client, address)
         workers.require()
-        sent_rows, parcels, running = send(rows), {}, {}
+        sent_rows = send(rows)
+        parcels: dict[Source, Any] = {}
+        running: dict[Any, Task] = {}
         while waiting or running:
             while waiting:
                 task = waiting.popleft()
@@ -61,7 +63,7 @@ def run_on_cluster(waiting: deque[Task], rows: Rows, address: str) -> Generator[
                 own = [parcels[source] for source in sources]
                 arguments = _pickled(task), sent_rows, pickle.dumps(sources), *own
                 running[client.submit(_run_remotely, *arguments, pure=False, retries=1)] = task
-            with suppress(TimeoutError):
+            with client.as_current(), suppress(TimeoutError):
                 wait(list(running), timeout=_POLL_SECONDS, return_when="FIRST_COMPLETED")
             workers.require()
             for future in [future for future in running if future.done()]:

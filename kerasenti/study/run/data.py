@@ -102,7 +102,7 @@ def prepare(plan: Plan, loaded: Loaded | None = None) -> Data:
         if plan.metric == "auc" and len(set(labels[test])) < 2:
             raise KerasentiError("AUC needs test rows of two classes. Add rows, or choose another metric.")
     if plan.leaky:
-        protocol += ", LEAKY: repeats straddle the splits"
+        protocol += ", LEAKY: repeated texts are in both the training and the test rows"
     return Data(corpus, rows, polarities, folds, protocol)
 
 

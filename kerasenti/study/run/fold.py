@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _LIBRARIES = {name: name for name in ("kerasenti", "numpy", "keras", "tensorflow", "jax", "gensim", "numba")}
 _LIBRARIES["sklearn"] = "scikit-learn"
 _FOR_NETWORKS = ("keras", "tensorflow", "jax", "gensim", "numba")
+# A model's facts have these if the setting was "auto".
+_CHOICES = ("embedding", "tokens", "adversarial")
 
 
 @dataclass(frozen=True)
@@ -104,9 +106,9 @@ def _fit(
 def _run(task: Task, rows: Rows) -> Run:
     started = time.perf_counter()
     model, probabilities = _fit(task, rows)
-    sizes = {name: size for name, size in model.facts.items() if type(size) is int}
+    facts = {name: fact for name, fact in model.facts.items() if type(fact) is int or name in _CHOICES}
     if epochs := kept_epoch(model.history):
-        sizes.setdefault("epochs", epochs)
+        facts.setdefault("epochs", epochs)
     _, groups = np.unique(rows.groups[task.test], return_inverse=True)
     return Run(
         rows=task.test.astype(np.int32),
@@ -114,7 +116,7 @@ def _run(task: Task, rows: Rows) -> Run:
         probabilities=probabilities,
         seen=np.isin(rows.groups[task.test], rows.groups[task.train]),
         history=list(model.history),
-        facts=sizes,
+        facts=facts,
         seconds=time.perf_counter() - started,
         environment=_environment(model.facts),
         groups=groups.astype(np.int32) if groups.max() + 1 < len(groups) else None,

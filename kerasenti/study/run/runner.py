@@ -51,7 +51,7 @@ class Runner:
         self.design = None if plan.search else plan.design()
         self.space = plan.space() if plan.search else None
         self.searches: list[FoldSearch] = []
-        self.failures: list[str] = []
+        self._failed: dict[str, list[str]] = {}  # For each cause, the runs' labels.
         keys, folds = Keys(with_bert=not dry or (folder / "runs").exists()), self.data.fold_digests()
 
         if self.design:
@@ -110,6 +110,15 @@ class Runner:
             return self.configurations
         best = winner([trial for search in self.searches for trial in search.trials])
         return [self.space.of_trial(best.settings)] if best else []
+
+    @property
+    def failures(self) -> list[str]:
+        """One line for each cause, with the number of runs that it stopped."""
+        lines = []
+        for cause, labels in self._failed.items():
+            which = labels[0] if len(labels) == 1 else f"{len(labels)} runs, such as {min(labels)}"
+            lines.append(f"{which}: {cause}")
+        return lines
 
     def listing(self) -> list[tuple[str, int, int, int, str]]:
         """Each run's configuration, fold, training and test rows, and "stored" or "to do"."""
@@ -182,7 +191,7 @@ class Runner:
         if trial := search.next_trial():
             return [trial]
         if (chosen := search.chosen) is None:
-            self.failures.append(f"fold {search.fold}: every trial failed. {search.trials[0].failure}")
+            self._fail(f"fold {search.fold}", f"every trial failed. {search.trials[0].failure}")
             return []
         pending = {task.key for task in self.pending}
         return [
@@ -191,9 +200,12 @@ class Runner:
             if task.key in pending
         ]
 
+    def _fail(self, label: str, cause: str) -> None:
+        self._failed.setdefault(cause, []).append(label)
+
     def _record_run(self, task: Task, outcome: object) -> str:
         if isinstance(outcome, BaseException):
-            self.failures.append(f"{task.label}: {explained(outcome)}")
+            self._fail(task.label, explained(outcome))
             return "failed"
         assert isinstance(outcome, store.Run)
         store.write_run(self.folder, task.key, outcome.rounded() if self.plan.compact else outcome)

@@ -41,7 +41,7 @@ class Run:
         probabilities: A row per test row and a column per class.
         seen: Whether each test row repeats a training row.
         history: A record per epoch.
-        facts: The sizes really used.
+        facts: The sizes really used, and what each setting of "auto" became.
         environment: The `device`, `precision` and libraries' `versions`. Format 1 has none.
         groups: Test rows that repeat each other share a number. It is None if there are no such rows.
     """
@@ -51,7 +51,7 @@ class Run:
     probabilities: np.ndarray
     seen: np.ndarray
     history: list[dict[str, float]]
-    facts: dict[str, int]
+    facts: dict[str, int | float | str]
     seconds: float
     environment: dict[str, Any] = field(default_factory=dict)
     groups: np.ndarray | None = None
@@ -72,7 +72,7 @@ class _Record(BaseModel):
     """The parts of a run that are stored as JSON."""
 
     history: list[dict[str, int | float]]
-    facts: dict[str, int]
+    facts: dict[str, int | float | str]
     seconds: float
     environment: dict[str, Any] = {}
 
@@ -90,8 +90,8 @@ def read_run(folder: Path, key: str) -> Run | None:
     try:
         saved = _read_arrays(folder, key)
         record = _Record.model_validate(json.loads(str(saved["record"])))
-        arrays = (saved[name] for name in _ARRAYS)
-        return Run(np.cumsum(saved["gaps"]), *arrays, **dict(record), groups=saved.get("groups"))
+        fields: dict[str, Any] = {name: saved[name] for name in _ARRAYS} | dict(record)
+        return Run(rows=np.cumsum(saved["gaps"]), groups=saved.get("groups"), **fields)
     except _DAMAGE:
         return None
 

@@ -1,6 +1,6 @@
 """What a study sets out to test, and the published figures that it is set beside."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
@@ -15,7 +15,7 @@ from kerasenti.support.errors import KerasentiError, unknown
 EPOCH = "epoch"
 
 _Table = TypeVar("_Table")
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _Percent = Annotated[float, Field(ge=0, le=100, strict=True)]
 _Name = Annotated[str, BeforeValidator(shown)]
 _Score = Literal["accuracy", "precision", "recall", "f1", "macro_f1", "auc", "epoch"]
@@ -104,6 +104,10 @@ class Published:
     factor: str = "model"
     values: dict[_Name, dict[_Score, _Percent]] = field(default_factory=dict)
     note: str = ""
+
+    def figure(self, value: str, score: str) -> float | None:
+        """One published score, or None if there is none."""
+        return {str(name): figure for name, figure in self.values.get(value, {}).items()}.get(score)
 
 
 def from_table(kind: type[_Table], table: Any) -> _Table:

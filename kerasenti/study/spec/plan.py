@@ -127,7 +127,7 @@ class Plan(Selection):
         if self.trials and not self.search:
             raise KerasentiError("trials has no effect without [search]. Add that table, or leave it out.")
         if "seed" in self.search:
-            raise KerasentiError("A search for the best seed would only fit noise. Use seeds in its place.")
+            raise KerasentiError("A search for the best seed would only fit noise. Use seeds = 3 instead.")
         if self.seeds > 1 and "seed" in (*self.sweep, *self.grid):
             raise KerasentiError(
                 "seeds averages over training seeds, so seed cannot also be a factor. Keep one."

@@ -189,7 +189,7 @@ class StudyScores:
 
     def used(self, number: int, setting: str) -> float | None:
         """The mean size really used for `vocab_size` or `max_length`."""
-        sizes = [run.facts[setting] for run in self.runs[number].values() if setting in run.facts]
+        sizes = [float(run.facts[setting]) for run in self.runs[number].values() if setting in run.facts]
         return fmean(sizes) if sizes else None
 
     def _score(self, run: store.Run, score: str | None) -> float:
@@ -207,8 +207,8 @@ class StudyScores:
                     settings[VARIANT] = configuration["variant"] or ""
                 settings |= self.search.chosen[fold - 1] if self.search else configuration["settings"]
                 settings["seed"] = seed
-                outcome = {"fold": fold, **self.scores(run), "seconds": round(run.seconds, 2)}
-                outcome |= {f"{name}_used": size for name, size in run.facts.items()}
+                outcome: dict[str, Any] = {"fold": fold, **self.scores(run), "seconds": round(run.seconds, 2)}
+                outcome |= {f"{name}_used": fact for name, fact in run.facts.items()}
                 records.append(({name: _cell(value) for name, value in settings.items()}, outcome))
         names = [name for side in (0, 1) for record in records for name in record[side]]
         header = list(dict.fromkeys(["model", *names, "fold", *metrics.SCORES, "seconds"]))
