@@ -175,5 +175,5 @@ def test_the_committed_verdicts_follow_from_the_committed_folds(paper):
     studies = sorted((Path(__file__).parents[2] / "figures" / paper).glob("*/study.json"))
     table = (studies[0].parents[1] / "verdicts.md").read_text(encoding="utf-8")
     rows = [row for path in studies for row in tables(StudyScores(path.parent)).get("verdicts", [])[1:]]
-    assert len(rows) == table.count("\n|") - 1
+    assert len(rows) == table.count("\n|") - 2  # The header has two lines.
     assert all(f"| {row[0]} | {row[1]} |" in table and row[4] in table for row in rows)
