@@ -30,7 +30,6 @@ from kerasenti.text.repeats import repeat_groups, repeat_hashes
 from kerasenti.training.loading import load_model
 
 # The labelled corpus, its dimensions, and its polarity models: `general`, or an `svm` trained on a corpus.
-# `general` learned from the texts of car-aspects, so it is not scored there.
 TASKS = [
     ("car-aspects", "cars", ["cars"]),
     ("phone-aspects", "phones", ["general", "phones"]),

@@ -1,11 +1,6 @@
 """Measure the model `general`, for docs/general.md.
 
-    python benchmarks/general.py                  # the shipped checkpoint: test sets, behaviour suite, speed
-    python benchmarks/general.py --left-out DIR   # new domains, and adapting to them with 300 labels
-
-DIR is a build that never saw those domains:
-
-  python -m kerasenti.general --out DIR --leave-out cars car-aspects phones phone-aspects nlpcc2014 weibo2018
+    python benchmarks/general.py [CHECKPOINT]
 
 In a left-out corpus, the texts with an odd fingerprint are scored. Settings were chosen on the others, which
 also give the labelled rows for adapting.
@@ -13,7 +8,6 @@ also give the labelled rows for adapting.
 
 import argparse
 import time
-from pathlib import Path
 
 import numpy as np
 from snownlp import sentiment as snownlp
@@ -118,23 +112,19 @@ def speed(model: TrainedModel) -> None:
     print(f"online-shopping: {rate:,.0f} reviews a CPU second. One: {median:.1f} ms, 99% in {slow:.1f} ms")
 
 
-def main(left_out: Path | None) -> None:
-    if left_out:
-        model, snownlp_seen = load_model(left_out), repeat_hashes(load_corpus("reviews").texts)
-        corpora = {name: halves(name, snownlp_seen) for name in LEFT_OUT}
-        against_snownlp(model, {name: test for name, (_, test) in corpora.items()})
-        adapting(model, corpora)
-    else:
-        model = load_model("general")
-        against_snownlp(
-            model, {name: polar_rows(load_corpus(name).test_part()) for name in ("eprstmt", "openrice")}
-        )
-        behaviour(model)
-        speed(model)
+def main(checkpoint: str) -> None:
+    model, snownlp_seen = load_model(checkpoint), repeat_hashes(load_corpus("reviews").texts)
+    test_sets = {name: polar_rows(load_corpus(name).test_part()) for name in ("eprstmt", "openrice")}
+    against_snownlp(model, test_sets)
+    behaviour(model)
+    speed(model)
+    corpora = {name: halves(name, snownlp_seen) for name in LEFT_OUT}
+    against_snownlp(model, {name: test for name, (_, test) in corpora.items()})
+    adapting(model, corpora)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--left-out", type=Path, metavar="DIR", help="a build without the left-out corpora")
+    parser.add_argument("checkpoint", nargs="?", default="general", help="default: the shipped one")
     with progress.silenced():
-        main(parser.parse_args().left_out)
+        main(parser.parse_args().checkpoint)
