@@ -14,7 +14,7 @@ from kerasenti.networks import classify, word_inputs
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("corpus", help="A CSV file of reviews and their labels.")
 parser.add_argument("out", type=Path, help="The folder for the results.")
-parser.add_argument("--small", action="store_true", help="A quick trial: 400 rows, one split, two epochs.")
+parser.add_argument("--small", action="store_true", help="A trial: 400 rows, 2 epochs, random vectors.")
 args = parser.parse_args()
 
 
@@ -32,7 +32,7 @@ def gated_cnn(embedding, num_classes, filters=64, dropout=0.4, gate=True, attent
 def run(name, **design):
     """Every study has the same folds. Its folder gets figures, report.html and tables.docx."""
     size = {"sample": 400, "protocol": "holdout"} if args.small else {"folds": 5}
-    settings = {"model": gated_cnn, "epochs": 2 if args.small else 12}
+    settings = {"model": gated_cnn} | ({"epochs": 2, "embedding": "random"} if args.small else {})
     study = Study(
         args.corpus, name=name, settings=settings, metric="macro_f1", language="zh", **size, **design
     )
