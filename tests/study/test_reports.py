@@ -15,6 +15,7 @@ from kerasenti.plotting.sections import file_names
 from kerasenti.study.report import notebook
 from kerasenti.study.report.contents import sections_of
 from kerasenti.study.report.study_page import is_study_file, possible_files, write_report
+from kerasenti.study.report.titles import label_title
 from kerasenti.study.spec.paper import PAPERS
 from kerasenti.study.stats.scores import StudyScores
 from kerasenti.support.outputs import Outputs
@@ -63,6 +64,11 @@ def thesis(tmp_path_factory):
 @pytest.fixture
 def drawn(thesis, tmp_path):
     return StudyScores(shutil.copytree(thesis.folder, tmp_path / "copy"))
+
+
+def test_the_full_models_own_label_is_translated():
+    with messages.language("zh"):
+        assert label_title("full") == "完整模型"
 
 
 def test_a_chinese_report_has_no_english(thesis):

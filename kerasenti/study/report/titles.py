@@ -85,7 +85,7 @@ def label_title(label: str) -> str:
     for part in label.split(", "):
         factor, is_setting, value = part.partition("=")
         if not is_setting:
-            parts.append(model_title(part))
+            parts.append(_("Full model") if part == "full" else model_title(part))
         elif factor == VARIANT:
             parts.append(value_title(factor, value))
         else:
