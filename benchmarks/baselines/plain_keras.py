@@ -47,6 +47,8 @@ def reviews_a_second(
     chosen = np.random.default_rng(0).integers(len(rows), size=(steps + 1) * BATCH_SIZE)
     x = keras.utils.pad_sequences([rows[row] for row in chosen], length, truncating="post")
     ends: list[float] = []
-    clock = keras.callbacks.LambdaCallback(on_train_batch_end=lambda *_: ends.append(time.process_time()))
+    clock = keras.callbacks.LambdaCallback(
+        on_train_batch_end=lambda batch, logs: ends.append(time.process_time())
+    )
     network.fit(x, targets[chosen], BATCH_SIZE, callbacks=[clock], verbose=0)
     return steps * BATCH_SIZE / (ends[-1] - ends[0])
