@@ -51,17 +51,19 @@ def fit(job: Job[BlendSettings]) -> Fit:
 
 
 def _fit_copies(blend: BlendPredictor, job: Job[Any], parts: Sequence[Split]) -> np.ndarray:
-    """Add one network to the blend, and return the margins that each split's copy gives its held rows."""
+    """Add a copy of the network for each split, and return the margins that each gives its held rows."""
     assert job.blend_corpus
-    plan, margins = members.network_splits(parts, len(job.train.texts)), [np.empty((0, len(job.classes)))]
-    for number, (kept, held) in enumerate(plan, 1):
-        progress.say(f"Network {len(blend.networks) + 1}, copy {number} of {len(plan)}.")
-        copy = fit_one(replace(job, train=job.train.take(kept)))
+    every_row = np.arange(len(job.train.texts)), np.empty(0, int)
+    copies, margins = [], [np.empty((0, len(job.classes)))]
+    for number, (kept, held) in enumerate(parts or [every_row], 1):
+        progress.say(f"Network {len(blend.networks) + 1}, copy {number} of {len(parts) or 1}.")
+        copies.append(fit_one(replace(job, train=job.train.take(kept))))
         if len(held):
             words = [job.blend_corpus.segmented[row] for row in held]
-            margins.append(network_margins(copy.predictor, job.train.take(held).texts, words))
-    blend.networks.append([copy.predictor])
-    blend.members.append({"family": job.model.family, "settings": dict(job.values), "facts": [copy.facts]})
+            margins.append(network_margins(copies[-1].predictor, job.train.take(held).texts, words))
+    blend.networks.append([copy.predictor for copy in copies])
+    facts = [copy.facts for copy in copies]
+    blend.members.append({"family": job.model.family, "settings": dict(job.values), "facts": facts})
     return np.concatenate(margins)[:, None]
 
 

@@ -38,8 +38,7 @@ class Forecast:
         kind, settings = job.model.family, job.values
         if kind == "blend" and (designs := members.members_for(job)):
             # The networks take nearly all of the time.
-            plan = members.network_splits(members.held_out_splits(job), len(job.train.texts))
-            kept = [job.train.take(rows) for rows, _ in plan]
+            kept = [job.train.take(rows) for rows, _ in members.held_out_splits(job)] or [job.train]
             jobs = [members.member_job(job, design) for design in designs]
             return sum(self.seconds(replace(each, train=rows), sharing) for each in jobs for rows in kept)
         if kind == "blend":

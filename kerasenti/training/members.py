@@ -1,6 +1,6 @@
 """Which networks a blend trains, on which rows, and for how long."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,12 +14,11 @@ from kerasenti.training.job import Job
 from kerasenti.training.models import Member, find
 
 _FOLDS = 5
-# The rows on which the members' weights are fitted. A smaller corpus has all its rows held out in turn.
+# Enough rows to fit the members' weights on. A smaller corpus has all its rows held out in turn.
 _HELD_OUT_ROWS = 6000
-# Each split costs a copy of every network, so a blend with networks makes do with this many, or a tenth.
-_FEWEST_HELD_OUT_ROWS, _USUAL_SHARE = 1200, 0.1
-# A copy that has missed more of the rows than this is not kept.
-_MOST_MISSED = 0.125
+# From this many rows, one copy of each network is enough. With fewer, it costs accuracy and calibration.
+_ONE_COPY_FROM = 9600
+_ONE_COPY_HELD_OUT_ROWS, _ONE_COPY_SHARE = 1200, 0.1  # It holds out the larger of the two.
 # About the most characters that one design of network reads, over all its copies and epochs.
 _CHARACTERS_TO_READ = 7_500_000
 _MIN_EPOCHS, _MAX_EPOCHS = 2, 5
@@ -47,24 +46,14 @@ def held_out_splits(job: Job[BlendSettings]) -> list[splits.Split]:
     if np.bincount(distinct_targets, minlength=len(job.classes)).min() < _FOLDS:
         return []
     share = min(job.settings.held_out, _HELD_OUT_ROWS / len(targets))
-    if members_for(job) and job.settings.held_out == 1:
-        share = min(share, max(_FEWEST_HELD_OUT_ROWS / len(targets), _USUAL_SHARE))
+    if len(targets) >= _ONE_COPY_FROM and members_for(job) and job.settings.held_out == 1:
+        share = min(share, max(_ONE_COPY_HELD_OUT_ROWS / len(targets), _ONE_COPY_SHARE))
     if share < 2 / _FOLDS:
         return [splits.holdout(targets, groups, min(share, 1 / _FOLDS), seed)]
     copies = share * _FOLDS
     if members_for(job):
         copies = min(copies, _affordable_passes(job) / _MAX_EPOCHS)
     return splits.kfold(targets, groups, _FOLDS, seed)[: max(1, round(copies))]
-
-
-def network_splits(parts: Sequence[splits.Split], rows: int) -> list[splits.Split]:
-    """The training and held rows of each copy of a network. Only the last copy is kept for prediction.
-
-    One copy on all the rows is about as accurate as the mean of several on four fifths, and predicts sooner.
-    """
-    if len(parts) == 1 and len(parts[0][1]) <= _MOST_MISSED * rows:
-        return list(parts)
-    return [*parts, (np.arange(rows), np.empty(0, int))]
 
 
 def member_values(member: Member, blend_values: Mapping[str, Any]) -> dict[str, Any]:

@@ -64,8 +64,9 @@ def job(rows, length, model="fast", **settings):
     ("rows", "length", "settings", "copies", "epochs"),
     [
         (999, 2000, {}, 5, []),
-        (2000, 40, {}, 3, [5, 5]),
-        (6000, 130, {}, 1, [5, 5]),
+        (5000, 40, {}, 5, [5, 5]),
+        (6000, 130, {}, 2, [5, 5]),
+        (10_000, 40, {}, 1, [5, 5]),
         (60_000, 60, {}, 1, [2]),
         (60_000, 60, {"epochs": 7}, 1, [7]),
     ],
@@ -76,14 +77,6 @@ def test_more_text_gets_fewer_networks_copies_and_epochs(rows, length, settings,
     assert [members.member_job(whole, each).settings.epochs for each in members.members_for(whole)] == epochs
 
 
-@pytest.mark.parametrize(
-    ("rows", "trained_on"), [(1500, [1200] * 4 + [1500]), (5000, [4000, 5000]), (12_000, [10_800])]
-)
-def test_the_kept_network_has_read_nearly_all_the_rows(rows, trained_on):
-    plan = members.network_splits(members.held_out_splits(job(rows, 10)), rows)
-    assert [len(kept) for kept, _ in plan] == trained_on
-
-
 def test_only_a_blend_chooses_its_epochs():
     with pytest.raises(KerasentiError, match="whole number"):
         find("cnn").resolve({"epochs": "auto"})
@@ -91,7 +84,7 @@ def test_only_a_blend_chooses_its_epochs():
 
 def test_a_forecast_counts_every_copy_and_epoch_of_a_blends_networks(monkeypatch):
     monkeypatch.setattr(timing, "_measure", lambda job: timing.Pace(1, 0, 0.001))
-    assert timing.Forecast().seconds(job(5000, 40)) == pytest.approx(2 * (2 + 9000 * 40 * 5 * 0.001))
+    assert timing.Forecast().seconds(job(5000, 40)) == pytest.approx(2 * 5 * (1 + 4000 * 40 * 5 * 0.001))
 
 
 def test_a_blend_depends_on_every_setting_of_its_members():
@@ -163,3 +156,8 @@ def test_each_word_is_paired_with_the_next_four_of_its_own_row(rows):
     for row, symbols in zip(rows, found, strict=True):
         pairs = [(word << 32) + later for at, word in enumerate(row) for later in row[at + 1 : at + 5]]
         assert sorted(symbols.tolist()) == sorted(row + pairs)
+
+
+def test_passages_that_share_a_batch_keep_their_own_effects():
+    texts = ["房间很好", "服务很好", "房间很差", "服务很差"]
+    blend = trainer.run(job(4, 4)._replace_rows(texts)).predictor
