@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from functools import lru_cache
 
 from kerasenti import recipes
 from kerasenti.support.errors import KerasentiError
@@ -52,6 +53,7 @@ def clean(text: str, strip_html: bool = True, lower: bool = True, normalisation:
     return text
 
 
+@lru_cache(maxsize=65_536)  # Each run of a study cleans its lexicon again.
 def clean_word(word: str, normalisation: int = NORMALISATION) -> str:
     """A word of a lexicon, stop list or vector file, spelled as it is in cleaned text."""
     return _normalise(word, False, True, normalisation)

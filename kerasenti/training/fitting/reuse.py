@@ -16,7 +16,9 @@ import numpy as np
 from kerasenti.backend import keras
 from kerasenti.networks.inference import Forward
 
-_KEPT = 2
+# A study goes through all its configurations before the next fold, so several designs are kept.
+_KEPT = 12
+_KEPT_WEIGHTS = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ def borrowed(
     _copy(compiled.network, network)
     with _lock:
         _idle.append((key, compiled))
-        del _idle[:-_KEPT]
+        while len(_idle) > _KEPT or sum(each.network.count_params() for _, each in _idle) > _KEPT_WEIGHTS:
+            del _idle[0]
 
 
 def _take(key: Hashable) -> Compiled | None:
