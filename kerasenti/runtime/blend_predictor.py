@@ -12,7 +12,7 @@ from kerasenti.runtime.bert_predictor import BertPredictor
 from kerasenti.runtime.channels import CHANNELS, channel_margins, channel_symbols
 from kerasenti.runtime.estimates import Arrays, softmax
 from kerasenti.runtime.ngrams import Ngrams
-from kerasenti.runtime.predictor import Predictor, Stored, save_arrays, save_words, write_json
+from kerasenti.runtime.predictor import Passage, Predictor, Stored, save_arrays, save_words, write_json
 from kerasenti.runtime.word_ids import WordIds
 from kerasenti.runtime.word_predictor import WordPredictor
 from kerasenti.support.files import read_json
@@ -39,10 +39,7 @@ def network_margins(network: Predictor, texts: Sequence[str], segmented: Sequenc
 
 @dataclass
 class BlendPredictor(Predictor):
-    """`members` describes the networks.
-
-    `networks[design]` holds one network. In older checkpoints it holds several copies, which are averaged.
-    """
+    """`networks[design]` are the copies of a design, which are averaged. `members` describes them."""
 
     tokenizer: Tokenizer
     lexicon: Lexicon
@@ -67,6 +64,10 @@ class BlendPredictor(Predictor):
             mean = np.mean([network_margins(copy, texts, segmented) for copy in copies], axis=0)
             margins.append(mean[:, None])
         return softmax(blend_logits(np.concatenate(margins, axis=1), self.arrays["weights"]))
+
+    def passage_effects(self, passages: Sequence[Passage]) -> list[np.ndarray]:
+        """The passages share batches, since every call of every member has a fixed cost."""
+        return self._effects_by_rescoring(passages) if passages else []
 
     def symbols(self, cleaned: Sequence[str], segmented: Sequence[list[str]]) -> Any:
         return channel_symbols(cleaned, list(map(self._word_ids.encode, segmented)))

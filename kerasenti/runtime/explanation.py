@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kerasenti.datasets import Classes
-from kerasenti.runtime.predictor import Predictor
+from kerasenti.runtime.predictor import Passage, Predictor
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text.tokenizer import is_punctuation
 
@@ -62,11 +62,14 @@ def explain(predictor: Predictor, classes: Classes, text: str) -> Explanation:
     best = int(probabilities.argmax())
     explained = classes.order[-1] if len(classes) == 2 and classes.polarities else best
     passages = list(_passages(pieces[: predictor.words_read(pieces)], predictor.explaining_budget))
-    effects = np.zeros(len(pieces))
+    scored: dict[int, Passage] = {}
     for start, end in passages:
         passage = pieces[start:end] if len(passages) > 1 else pieces
         if places := [place for place in range(end - start) if not passage[place].isspace()]:
-            effects[np.add(places, start)] = predictor.effects(passage, places)[:, explained]
+            scored[start] = passage, places
+    effects = np.zeros(len(pieces))
+    for start, found in zip(scored, predictor.passage_effects(list(scored.values())), strict=True):
+        effects[np.add(scored[start][1], start)] = found[:, explained]
     words = [
         Word(
             piece,

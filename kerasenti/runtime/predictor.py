@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -13,6 +13,8 @@ import numpy as np
 from kerasenti.runtime.network import OpenNetwork
 from kerasenti.support.files import read_json
 from kerasenti.text import Lexicon, Tokenizer, Vocabulary
+
+Passage = tuple[list[str], Sequence[int]]  # Its pieces, and the places of those to leave out in turn.
 
 _WORDS = "words.json"
 _TEXTS_AT_ONCE = 512
@@ -76,13 +78,24 @@ class Predictor(ABC):
 
     def effects(self, pieces: list[str], places: Sequence[int]) -> np.ndarray:
         """For each place: the probabilities of the whole text, minus those without the piece there."""
-        without = ("".join(pieces[:place] + pieces[place + 1 :]) for place in places)
-        texts = chain(["".join(pieces)], without)
+        return self._effects_by_rescoring([(pieces, places)])[0]
+
+    def passage_effects(self, passages: Sequence[Passage]) -> list[np.ndarray]:
+        """`effects` for each passage of a text."""
+        return [self.effects(pieces, places) for pieces, places in passages]
+
+    def _effects_by_rescoring(self, passages: Sequence[Passage]) -> list[np.ndarray]:
+        def variants(pieces: list[str], places: Sequence[int]) -> Iterator[str]:
+            yield "".join(pieces)
+            for place in places:
+                yield "".join(pieces[:place] + pieces[place + 1 :])
+
+        texts = chain.from_iterable(variants(*passage) for passage in passages)
         batches = []
         while batch := list(islice(texts, _TEXTS_AT_ONCE)):
             batches.append(self.probabilities(batch))
-        scores = np.concatenate(batches)
-        return scores[0] - scores[1:]
+        ends = np.cumsum([1 + len(places) for _, places in passages])
+        return [scores[0] - scores[1:] for scores in np.split(np.concatenate(batches), ends[:-1])]
 
     def attention(self, text: str) -> np.ndarray | None:
         """The attention on each piece of `tokenizer.cut(text)`, if the model has any."""
