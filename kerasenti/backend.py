@@ -65,7 +65,7 @@ def _chosen_backend() -> str:
     folder = Path(os.environ.get("KERAS_HOME", "~/.keras")).expanduser()
     try:
         return json.loads((folder / "keras.json").read_bytes()).get("backend", "tensorflow")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return "tensorflow"
 
 

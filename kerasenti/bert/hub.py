@@ -50,7 +50,7 @@ class Pretrained:
     folder: Path
 
     @classmethod
-    def find(cls, name: str | os.PathLike[str]) -> "Pretrained":
+    def find(cls, name: str | os.PathLike[str]) -> Pretrained:
         """A local folder, or `owner/model[@revision]` from the mirror or Hugging Face, downloaded once."""
         folder = local_folder(name) or download(os.fspath(name))
         if missing := missing_part(folder):

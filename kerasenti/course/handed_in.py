@@ -70,7 +70,7 @@ def read_notebook(path: Path) -> HandedIn:
         )
     try:
         cells = _Notebook.model_validate_json(path.read_text(encoding="utf-8-sig")).cells
-    except (ValidationError, UnicodeDecodeError):
+    except ValidationError, UnicodeDecodeError:
         raise FindingError(
             "The file is damaged, or is not a notebook. Ask for another copy.",
             "文件已损坏，或不是 notebook，请学生重新提交。",

@@ -26,7 +26,7 @@ def labels_in(cell: str) -> set[str]:
         return {cell}
     try:
         return set(_labels(json.loads(cell)))
-    except (ValueError, RecursionError):  # pandas writes a list as ['positive'].
+    except ValueError, RecursionError:  # pandas writes a list as ['positive'].
         return set(_QUOTED.findall(cell)) or {cell}
 
 

@@ -40,7 +40,7 @@ class Classes:
     levels: tuple[int | None, ...]
 
     @classmethod
-    def of(cls, labels: Iterable[Any], meanings: Meanings = None) -> "Classes":
+    def of(cls, labels: Iterable[Any], meanings: Meanings = None) -> Classes:
         """The classes among these labels.
 
         Args:

@@ -4,12 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
-from typing import TypeVar
 
 from kerasenti.support.errors import KerasentiError
 from kerasenti.text.repeats import repeat_key
-
-_T = TypeVar("_T")
 
 _PREVIEW_ROWS = 5
 _PREVIEW_CHARACTERS = 100
@@ -63,7 +60,7 @@ class Corpus:
         note = " ".join([*self.account(), self.credit])
         return render("sections.html", sections=[Section("", "", table=table, table_note=note)])
 
-    def preview(self) -> "Corpus":
+    def preview(self) -> Corpus:
         """A few rows, with long texts cut short. They are spread over the corpus, which may be sorted."""
         shown = self.subset(range(0, len(self), max(1, ceil(len(self) / _PREVIEW_ROWS))))
         shown.texts = [
@@ -72,21 +69,21 @@ class Corpus:
         ]
         return shown
 
-    def part(self, name: str) -> "Corpus":
+    def part(self, name: str) -> Corpus:
         """The rows of the "train", "dev" or "test" part. A corpus that is not split is returned whole."""
         if not self.split:
             return self
         return self.subset([row for row, part in enumerate(self.split) if part == name])
 
-    def training_part(self) -> "Corpus":
+    def training_part(self) -> Corpus:
         """The train part of an official split, or else its dev part. With no split, all the rows."""
         return self._first_part(("train", "dev"), "train on")
 
-    def test_part(self) -> "Corpus":
+    def test_part(self) -> Corpus:
         """The test part of an official split, or else its dev part. With no split, all the rows."""
         return self._first_part(("test", "dev"), "score")
 
-    def _first_part(self, names: Sequence[str], purpose: str) -> "Corpus":
+    def _first_part(self, names: Sequence[str], purpose: str) -> Corpus:
         for name in names:
             if not self.split or name in self.split:
                 return self.part(name)
@@ -103,10 +100,10 @@ class Corpus:
             summary += f"; dropped {', '.join(f'{count:,} {why}' for why, count in self.dropped.items())}"
         return [f"{summary}.", *self.notes]
 
-    def subset(self, rows: Sequence[int]) -> "Corpus":
+    def subset(self, rows: Sequence[int]) -> Corpus:
         """A corpus of the rows at these indices, from 0, in this order."""
 
-        def take(values: list[_T]) -> list[_T]:
+        def take[T](values: list[T]) -> list[T]:
             return [values[row] for row in rows] if len(values) else []
 
         return replace(

@@ -32,7 +32,7 @@ class WordEmbedding(keras.layers.Layer):
     @classmethod
     def from_vectors(
         cls, vectors: np.ndarray, sentiment: np.ndarray | None = None, trainable: bool = True
-    ) -> "WordEmbedding":
+    ) -> WordEmbedding:
         """The layer for a table with one row per id, and optionally one weight per id."""
         layer = cls(*vectors.shape)
         layer.vectors.assign(vectors)

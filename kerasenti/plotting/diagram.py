@@ -34,7 +34,7 @@ class _Box:
 
     layer: Any
     outputs: list[Any]
-    sources: list["_Box"] = field(default_factory=list)
+    sources: list[_Box] = field(default_factory=list)
     row: int = 0
     x: float = 0
 

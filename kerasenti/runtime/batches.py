@@ -27,7 +27,7 @@ class Sequences:
     fixed_length: int | None = None
 
     @classmethod
-    def of(cls, rows: Sequence[np.ndarray], fixed_length: int | None = None) -> "Sequences":
+    def of(cls, rows: Sequence[np.ndarray], fixed_length: int | None = None) -> Sequences:
         return cls(np.array([len(row) for row in rows], dtype=np.int64), rows.__getitem__, fixed_length)
 
     def __len__(self) -> int:

@@ -50,7 +50,7 @@ def labelled(values: Iterable[Any], labels: Iterable[Any]) -> tuple[list[str], l
 def sample_weights(values: Iterable[float], rows: int) -> np.ndarray:
     try:
         weights = np.array(list(values), dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise KerasentiError("sample_weight must be a list of numbers, one for each text.") from None
     if weights.shape != (rows,):
         raise KerasentiError(f"Give each text one sample_weight; received {rows} texts and {weights.size}.")

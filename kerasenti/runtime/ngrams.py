@@ -80,7 +80,7 @@ class Ngrams:
     @classmethod
     def fit(
         cls, rows: Sequence[np.ndarray], longest: int, min_count: int, tfidf: bool
-    ) -> tuple["Ngrams", sparse.csr_array]:
+    ) -> tuple[Ngrams, sparse.csr_array]:
         """The features of the n-grams in at least `min_count` rows, and these rows' matrix."""
         chunks = [_count(rows[start : start + _CHUNK], longest) for start in range(0, len(rows), _CHUNK)]
         keys, places = np.unique(np.concatenate([keys for keys, _ in chunks]), return_inverse=True)

@@ -1,7 +1,6 @@
 """A trained network that ONNX Runtime runs, without Keras."""
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -146,5 +145,4 @@ def _thread_count() -> int:
     wanted = os.environ.get("OMP_NUM_THREADS", "")
     if wanted.isdecimal():
         return int(wanted)
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return min(cores, _MAX_THREADS)
+    return min(os.process_cpu_count() or 1, _MAX_THREADS)

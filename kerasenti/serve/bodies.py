@@ -1,6 +1,6 @@
 """What a request may hold, and its limits."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -27,9 +27,6 @@ class ExplainBody(Body):
     text: Annotated[str, Field(max_length=MAX_EXPLAINED_LENGTH)]
 
 
-_Body = TypeVar("_Body", bound=Body)
-
-
 async def read_bytes(request: Request, limit: int) -> bytes:
     """The request's body. Reading stops as soon as it is known to be too large."""
     too_large = HTTPException(413, f"The request is over the limit of {limit // 10**6} MB. Send it in parts.")
@@ -43,7 +40,7 @@ async def read_bytes(request: Request, limit: int) -> bytes:
     return bytes(body)
 
 
-async def read_json(request: Request, kind: type[_Body], example: str) -> _Body:
+async def read_json[Kind: Body](request: Request, kind: type[Kind], example: str) -> Kind:
     try:
         return kind.model_validate_json(await read_bytes(request, MAX_JSON_BYTES))
     except ValidationError as error:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
@@ -17,8 +17,6 @@ from kerasenti.settings.conditions import SOME, OnlyWhen
 from kerasenti.settings.kinds import A_FILE_THAT_EXISTS, Source
 from kerasenti.settings.showing import legal_values, shown
 from kerasenti.support.errors import KerasentiError, unknown
-
-_Class = TypeVar("_Class")
 
 _CONFIG = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 _WITH_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
@@ -67,7 +65,7 @@ class Setting:
         """The value in its plain form. Text is read as it would be typed after `--set NAME=`."""
         try:
             return self._adapter.validate_python(self._as_meant(value))
-        except (ValidationError, OverflowError):
+        except ValidationError, OverflowError:
             pass
         if isinstance(value, str) and self.words and not self._takes("integer", "number"):
             takes_files = any(form.get("title") == A_FILE_THAT_EXISTS for form in self._forms)
@@ -112,7 +110,7 @@ class Setting:
     def _takes(self, *json_types: str) -> bool:
         return any(form.get("type") in json_types for form in self._forms)
 
-    def _marks(self, kind: type[_Class]) -> list[_Class]:
+    def _marks[Class](self, kind: type[Class]) -> list[Class]:
         marks = get_args(self.annotation)[1:] if get_origin(self.annotation) is Annotated else ()
         return [mark for mark in marks if isinstance(mark, kind)]
 
@@ -210,7 +208,7 @@ def checked(settings: Mapping[str, Setting], given: Mapping[str, Any]) -> dict[s
     return values
 
 
-def parse(kind: type[_Class], given: Mapping[str, Any]) -> _Class:
+def parse[Class](kind: type[Class], given: Mapping[str, Any]) -> Class:
     """A dataclass of settings from values as a user gives them.
 
     Example:

@@ -34,7 +34,7 @@ class Blueprint:
     state: Any = field(compare=False)
 
     @classmethod
-    def of(cls, original: Any) -> "Blueprint":
+    def of(cls, original: Any) -> Blueprint:
         keras = sys.modules.get("keras")
         if keras and isinstance(original, keras.optimizers.Optimizer):
             kind, state = type(original), _optimizer_arguments(original)

@@ -21,7 +21,7 @@ class _Rewound(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: "bytearray | memoryview") -> int:  # type: ignore[override]
+    def readinto(self, buffer: bytearray | memoryview) -> int:  # type: ignore[override]
         data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
@@ -42,7 +42,7 @@ def decode(data: bytes, name: str, encoding: str | None) -> str:
     """Text from bytes. With `encoding` given, damaged bytes become U+FFFD."""
     try:
         return data.decode(encoding or _codec(data, name), "replace").removeprefix("\ufeff")
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise KerasentiError(
             f"Unknown encoding {encoding!r}. Give --encoding as utf-8, utf-16, gb18030 or big5."
         ) from None

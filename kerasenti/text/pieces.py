@@ -38,7 +38,7 @@ class Pieces:
         return {"strip_html": self.strip_html, "normalisation": self.normalisation}
 
     @classmethod
-    def from_config(cls, serialised: str, config: Mapping[str, Any]) -> "Pieces":
+    def from_config(cls, serialised: str, config: Mapping[str, Any]) -> Pieces:
         """The tokenizer that was saved. Checkpoints of formats 1 and 2 name no normalisation, and used 1."""
         return cls(serialised, config["strip_html"], config.get("normalisation", 1))
 

@@ -96,12 +96,12 @@ class Tokenizer:
             tokens += of_word
         return tokens
 
-    def with_common_words(self, segmented: Iterable[Sequence[str]]) -> "Tokenizer":
+    def with_common_words(self, segmented: Iterable[Sequence[str]]) -> Tokenizer:
         """A subword tokenizer, which keeps whole only the words that five of these segmented texts have."""
         counts = Counter(chain.from_iterable(map(set, segmented)))
         return replace(self, whole_words=tuple(sorted(word for word, n in counts.items() if n >= _COMMON)))
 
-    def spelling_rare_words(self, texts: Iterable[str]) -> "Tokenizer":
+    def spelling_rare_words(self, texts: Iterable[str]) -> Tokenizer:
         """`with_common_words`, for texts that have not been segmented."""
         return self.with_common_words(self.segment(self.clean(text)) for text in texts)
 
@@ -118,7 +118,7 @@ class Tokenizer:
         return asdict(self)
 
     @classmethod
-    def from_config(cls, config: Mapping[str, Any]) -> "Tokenizer":
+    def from_config(cls, config: Mapping[str, Any]) -> Tokenizer:
         """The tokenizer that was saved. Checkpoints of formats 1 and 2 name no normalisation, and used 1."""
         lists = {name: tuple(value) for name, value in config.items() if isinstance(value, list)}
         arguments: dict[str, Any] = {"normalisation": 1, **config, **lists}
@@ -175,7 +175,7 @@ class Tokenizer:
         return frozenset(map(clean_word, self.stopwords)) - self._added
 
     @cached_property
-    def _tokens_of_word(self) -> "_Memo":
+    def _tokens_of_word(self) -> _Memo:
         return _Memo(lambda word: tuple(filter(self.keeps, self._split(word))))
 
 

@@ -26,7 +26,7 @@ class Vocabulary:
         self._ids = {word: index for index, word in enumerate(self.words, start=UNKNOWN + 1)}
 
     @classmethod
-    def fit(cls, documents: Iterable[Sequence[str]], size: int | None = None) -> "Vocabulary":
+    def fit(cls, documents: Iterable[Sequence[str]], size: int | None = None) -> Vocabulary:
         """The `size` most frequent words.
 
         A hash of the word breaks ties. If the rows' order did, a file sorted by class would lose only the

@@ -52,7 +52,7 @@ class _Rows:
     targets: np.ndarray
     weights: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "_Rows":
+    def take(self, rows: np.ndarray) -> _Rows:
         return _Rows(self.base_scores[rows], self.x[rows], self.targets[rows], self.weights[rows])
 
     def log_probabilities(self, correction: _Correction) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from kerasenti.settings.preparing import RowSettings
 from kerasenti.support import progress
 from kerasenti.text.repeats import repeat_groups
 from kerasenti.training.models import Model
-
-Settings = TypeVar("Settings", bound=RowSettings, covariant=True)
 
 _MAX_IMBALANCE = 3
 _MAX_AUTO_WEIGHT = 10
@@ -32,7 +30,7 @@ class Rows:
     def characters(self) -> int:
         return sum(map(len, self.texts))
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         weights = None if self.sample_weight is None else self.sample_weight[rows]
         return Rows([self.texts[row] for row in rows.tolist()], self.targets[rows], weights)
 
@@ -52,7 +50,7 @@ class BlendCorpus:
 
 
 @dataclass(frozen=True)
-class Job(Generic[Settings]):
+class Job[Settings: RowSettings]:
     """One fit.
 
     Attributes:

@@ -42,7 +42,7 @@ class KerasArchive:
             contents = Path(folder, KERAS_FILE).read_bytes()
         try:
             return cls(contents, cloudpickle.dumps(_own_layers(model)))
-        except (pickle.PicklingError, TypeError):
+        except pickle.PicklingError, TypeError:
             return cls(contents)
 
     def __call__(self) -> keras.Model:

@@ -24,7 +24,7 @@ from kerasenti.training.keras_archive import KerasArchive
 from kerasenti.training.new_process import forked_after_keras, in_new_process
 
 _lock = threading.RLock()  # Keras does not build or trace models safely in several threads.
-_networks: weakref.WeakSet["KerasNetwork"] = weakref.WeakSet()
+_networks: weakref.WeakSet[KerasNetwork] = weakref.WeakSet()
 
 
 class KerasNetwork:

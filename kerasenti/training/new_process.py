@@ -7,11 +7,9 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from kerasenti.support.errors import KerasentiError
-
-Result = TypeVar("Result")
 
 _SCRIPT = """
 import pathlib, pickle, sys
@@ -41,7 +39,9 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_note_fork)
 
 
-def in_new_process(function: Callable[..., Result], *arguments: Any, backend: str | None = None) -> Result:
+def in_new_process[Result](
+    function: Callable[..., Result], *arguments: Any, backend: str | None = None
+) -> Result:
     """`function(*arguments)`, on the given Keras backend. A `multiprocessing` worker may call this too."""
     environment = {**os.environ, **({"KERAS_BACKEND": backend} if backend else {})}
     with tempfile.TemporaryDirectory() as folder:

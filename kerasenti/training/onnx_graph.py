@@ -151,5 +151,5 @@ def _design(model: keras.Model) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return json.dumps(json.loads(model.to_json(), object_hook=reduced))
-    except (LookupError, NotImplementedError, TypeError, ValueError):
+    except LookupError, NotImplementedError, TypeError, ValueError:
         return None

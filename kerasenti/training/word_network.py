@@ -32,7 +32,7 @@ class WordInput:
     documents: list[list[str]]
 
     @classmethod
-    def fit(cls, job: Job[WordNetworkSettings]) -> "WordInput":
+    def fit(cls, job: Job[WordNetworkSettings]) -> WordInput:
         tokenizer, lexicon, documents = words.fit_words(job, job.settings.tokens)
         vocabulary = Vocabulary.fit(documents, job.settings.vocab_size)
         vectors = words.fit_vectors(job, tokenizer, vocabulary, documents)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from kerasenti.text.repeats import repeat_key
 from kerasenti.training.job import Job
 
 Documents = list[list[str]]
-_Result = TypeVar("_Result")
 
 
 def fit_words(job: Job[WordSettings], tokens: str = "words") -> tuple[Tokenizer, Lexicon, Documents]:
@@ -57,7 +55,7 @@ def _for_tokens(
     return replace(tokenizer, whole_words=tuple(sorted({*common, *in_lexicon})))
 
 
-def _once(job: Job[WordSettings], key: object, compute: Callable[[], _Result]) -> _Result:
+def _once[Result](job: Job[WordSettings], key: object, compute: Callable[[], Result]) -> Result:
     """Do a piece of work for all the networks of a blend."""
     assert job.blend_corpus
     if key not in job.blend_corpus.results:

@@ -114,7 +114,7 @@ def _same(received: Any, expected: Any) -> bool:
         if isinstance(expected, list | tuple):
             return len(received) == len(expected) and all(map(_same, received, expected))
         numbers = np.asarray(received, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return numbers.shape == np.shape(expected) and np.allclose(numbers, expected, _TOLERANCE, _TOLERANCE)
 

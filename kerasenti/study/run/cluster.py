@@ -38,7 +38,7 @@ _POLL_SECONDS = 1.0
 _own = threading.local()
 
 
-def run_on_cluster(waiting: deque[Task], rows: Rows, address: str) -> Generator[Outcome, None, None]:
+def run_on_cluster(waiting: deque[Task], rows: Rows, address: str) -> Generator[Outcome]:
     """Each task's outcome as it finishes. The caller may add tasks to `waiting` meanwhile."""
     client = _connect(address)
     from distributed import wait

@@ -98,7 +98,7 @@ class Fingerprinter:
         """A top-level module's Python files. One that pip did not install is added to `packages`."""
         try:
             spec = None if package == "__main__" else find_spec(package)
-        except (ImportError, ValueError):
+        except ImportError, ValueError:
             return []
         if spec is None:
             return []

@@ -68,7 +68,7 @@ def new_worker(jobs: int) -> loky.ProcessPoolExecutor:
     return loky.ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
 
 
-def run_locally(waiting: deque[Task], rows: Rows, jobs: int) -> Generator[Outcome, None, None]:
+def run_locally(waiting: deque[Task], rows: Rows, jobs: int) -> Generator[Outcome]:
     """Each task's outcome as it finishes. The caller may add tasks to `waiting` meanwhile.
 
     A task whose process dies is tried once more.

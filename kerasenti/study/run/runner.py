@@ -175,7 +175,7 @@ class Runner:
 
     def _start(
         self, waiting: deque[Task], jobs: int | None, cluster: str | None
-    ) -> tuple[Generator[Outcome, None, None], str, bool]:
+    ) -> tuple[Generator[Outcome], str, bool]:
         """The outcomes to come, where they run, and whether a single local worker runs them."""
         if cluster:
             from kerasenti.study.run.cluster import run_on_cluster

@@ -60,7 +60,7 @@ class Run:
     def right(self) -> np.ndarray:
         return self.probabilities.argmax(axis=1) == self.true
 
-    def rounded(self) -> "Run":
+    def rounded(self) -> Run:
         """With probabilities to two places, which compress far better. No prediction changes."""
         best, rounded = self.probabilities.argmax(axis=1), self.probabilities.round(2)
         tied = np.flatnonzero(rounded.argmax(axis=1) != best)

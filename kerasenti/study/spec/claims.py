@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from itertools import pairwise, product
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
@@ -14,7 +14,6 @@ from kerasenti.support.errors import KerasentiError, unknown
 
 EPOCH = "epoch"
 
-_Table = TypeVar("_Table")
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _Percent = Annotated[float, Field(ge=0, le=100, strict=True)]
 _Name = Annotated[str, BeforeValidator(shown)]
@@ -56,7 +55,7 @@ class Claim:
     def named(self) -> list[str]:
         return [*_names(self.better), *_names(self.worse), *_names(self.ranking)]
 
-    def by_name(self, values: Sequence[str] = ()) -> "Claim":
+    def by_name(self, values: Sequence[str] = ()) -> Claim:
         """The claim with its values as text, for storing.
 
         Args:
@@ -110,7 +109,7 @@ class Published:
         return {str(name): figure for name, figure in self.values.get(value, {}).items()}.get(score)
 
 
-def from_table(kind: type[_Table], table: Any) -> _Table:
+def from_table[Table](kind: type[Table], table: Any) -> Table:
     """A dataclass, such as `Claim`, from its TOML table. Any wrong key or type is a `KerasentiError`."""
     what, keys = kind.__name__.lower(), [key.name for key in fields(kind)]  # type: ignore[arg-type]
     if not isinstance(table, Mapping):

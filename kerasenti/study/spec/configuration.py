@@ -24,7 +24,7 @@ class Configuration:
     settings: dict[str, Any]
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Configuration":
+    def of(cls, given: Mapping[str, Any]) -> Configuration:
         """From `model` and settings. Those that the model lacks, or that have no effect, are left out."""
         settings = dict(given)
         model = name_or_builder(settings.pop("model", DEFAULT_MODEL))
@@ -56,7 +56,7 @@ class Configuration:
     def plain(self) -> dict[str, Any]:
         return {"model": self.kind.name, **plain(self.settings)}
 
-    def with_seed(self, repeat: int) -> "Configuration":
+    def with_seed(self, repeat: int) -> Configuration:
         """The configuration for the seed that comes `repeat` after its own."""
         seed = (self.settings["seed"] + repeat) % 2**31
         return Configuration(self.model, self.settings | {"seed": seed})
