@@ -159,5 +159,10 @@ def test_each_word_is_paired_with_the_next_four_of_its_own_row(rows):
 
 
 def test_passages_that_share_a_batch_keep_their_own_effects():
-    texts = ["房间很好", "服务很好", "房间很差", "服务很差"]
-    blend = trainer.run(job(4, 4)._replace_rows(texts)).predictor
+    blend = SentimentClassifier().fit(*samples.reviews())._trained().predictor
+    passages = [(["房间", "很", "干净"], [0, 2]), (["服务", "差"], [0, 1])]
+    for (pieces, places), found in zip(passages, blend.passage_effects(passages), strict=True):
+        without = ["".join(pieces[:place] + pieces[place + 1 :]) for place in places]
+        expected = blend.probabilities(["".join(pieces)]) - blend.probabilities(without)
+        assert np.abs(expected).max() > 0.01
+        np.testing.assert_allclose(found, expected, atol=1e-6)
