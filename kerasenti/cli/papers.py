@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def replicate(
     paper: Annotated[str, typer.Argument(help="slcabg, bert-bigru, bilstm-cnn, all, or a recipe's folder.")],
-    scale: Annotated[str, typer.Option(help="quick (minutes), standard (hours) or full.")] = "quick",
+    scale: Annotated[str, typer.Option(help="quick (minutes), standard (hours to days) or full.")] = "quick",
     corpus: Annotated[str | None, typer.Option(help="Use this corpus instead of the default one.")] = None,
     out: Annotated[Path | None, typer.Option(help="Default: figures/PAPER, with -quick or -full.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the time.")] = False,

@@ -99,7 +99,7 @@ def _xlsx_rows(cells: Callable[[bool, int], Iterator[Any]]) -> Iterator[list[str
         if stored_rows is None and any(cell.data_type == "f" for cell in row):
             stored_rows = cells(True, number)
         stored = row if stored_rows is None else next(stored_rows)
-        yield _trimmed(list(map(_xlsx_cell, row, stored)))
+        yield _trimmed(list(map(_xlsx_cell, row, stored, strict=False)))
 
 
 def _xlsx_cell(typed: Any, stored: Any) -> str:

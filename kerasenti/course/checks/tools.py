@@ -112,7 +112,7 @@ def _same(received: Any, expected: Any) -> bool:
         return same_keys and all(_same(received[key], value) for key, value in expected.items())
     try:
         if isinstance(expected, list | tuple):
-            return len(received) == len(expected) and all(map(_same, received, expected))
+            return len(received) == len(expected) and all(map(_same, received, expected, strict=True))
         numbers = np.asarray(received, dtype=float)
     except TypeError, ValueError:
         return False

@@ -62,7 +62,7 @@ class AdversarialTrainer(Trainer):
         if table is not None:
             vectors.scatter_update(tf.IndexedSlices(original, words))
 
-        self.optimizer.apply(list(map(_add, gradients, further)), self.trainable_variables)
+        self.optimizer.apply(list(map(_add, gradients, further, strict=True)), self.trainable_variables)
         return self.compute_metrics(x, y, y_pred, sample_weight)
 
     def _step_on_jax(self, state: Any, data: Any) -> Any:
@@ -101,7 +101,7 @@ class AdversarialTrainer(Trainer):
             weights, self._perturbation(direction), updated
         )
         weights, optimizer_state = self.optimizer.stateless_apply(
-            optimizer_state, list(map(ops.add, gradients, further)), weights
+            optimizer_state, list(map(ops.add, gradients, further, strict=True)), weights
         )
         with keras.StatelessScope(list(zip(self.metrics_variables, new_metrics, strict=True))) as scope:
             logs = self.compute_metrics(x, y, y_pred, sample_weight)

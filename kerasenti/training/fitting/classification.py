@@ -41,7 +41,7 @@ class Examples:
         def make(rows: np.ndarray, rng: Any) -> Batch:
             arrays = self.data.pad(rows, fixed_shapes=not ON_TENSORFLOW)
             return (
-                tuple(map(np.asarray, arrays, dtypes)),
+                tuple(map(np.asarray, arrays, dtypes, strict=False)),  # A network may take no mask.
                 pad_like(self.targets[rows].astype(np.int32), arrays[0]),
                 pad_like(self.weights[rows].astype(np.float32), arrays[0]),
             )
