@@ -170,4 +170,4 @@ def test_phones_by_brand_carries_its_warning(tmp_path):
     phones = load_corpus("phones")
     analysis = analyse_aspects(Stubborn(), phones.subset(range(0, len(phones), 10)), by="brand", out=tmp_path)
     assert (len(analysis.ranking), len(analysis.dimensions)) == (5, 11)
-    assert "cannot test the paper" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "do not show which brand is better" in (tmp_path / "report.html").read_text(encoding="utf-8")
