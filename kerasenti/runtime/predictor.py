@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -28,6 +28,7 @@ class Stored:
     settings: Mapping[str, Any]
     facts: Mapping[str, Any]
     open_network: OpenNetwork
+    predictor_class: Callable[[str], type[Predictor]]  # Of a family, for a predictor that holds others.
 
     def arrays(self) -> dict[str, np.ndarray]:
         with np.load(self.folder / "arrays.npz", allow_pickle=False) as arrays:

@@ -9,7 +9,6 @@ import numpy as np
 
 from kerasenti.runtime.estimates import softmax
 from kerasenti.runtime.predictor import Predictor, Stored, save_arrays, write_json
-from kerasenti.runtime.trained import predictor_class
 from kerasenti.support.files import read_json
 
 _MEMBERS = "members.json"
@@ -71,6 +70,6 @@ class StackPredictor(Predictor):
         for number, saved in enumerate(read_json(stored.folder / _MEMBERS)):
             folder = stored.folder / f"member-{number}"
             own = replace(stored, folder=folder, settings=saved["settings"], facts=saved["facts"])
-            members.append(Member(predictor_class(saved["family"]).load(own), **saved))
+            members.append(Member(stored.predictor_class(saved["family"]).load(own), **saved))
         arrays = stored.arrays()
         return cls(members, arrays["weights"], arrays["biases"])

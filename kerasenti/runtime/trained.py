@@ -142,7 +142,7 @@ def open_checkpoint(
 ) -> TrainedModel | TrainedAspectModel:
     """The model in a checkpoint folder. Nothing is downloaded, and no code in it is run."""
     folder, saved = checkpoint.open_checked(Path(path))
-    stored = Stored(folder, saved["settings"], saved["facts"], open_network)
+    stored = Stored(folder, saved["settings"], saved["facts"], open_network, predictor_class)
     common = (
         str(saved["model"]).rpartition(":")[2],  # Only ever a name. With a file in front, it would be run.
         saved["family"],
