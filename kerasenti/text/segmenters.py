@@ -36,9 +36,8 @@ def _jieba(added_words: tuple[str, ...]) -> Segmenter:
         raise KerasentiError('segmenter = "jieba" needs that package. Run: pip install jieba') from error
     jieba.setLogLevel(logging.WARNING)
     own = jieba.Tokenizer()
-    own.tmp_dir = str(
-        cache_dir("jieba")
-    )  # By default it loads a file that any user of the machine can write.
+    # By default it loads a file that any user of the machine can write.
+    own.tmp_dir = str(cache_dir("jieba"))
     own.initialize()
     for word in added_words:
         own.add_word(word)

@@ -260,7 +260,7 @@ def test_a_graph_cannot_read_other_files(location, place, with_archive, tmp_path
     (tmp_path / "checkpoint/network.onnx").write_bytes(model.SerializeToString())
     if with_archive:
         (tmp_path / "checkpoint/network.keras").write_bytes(bytes(8))
-    with pytest.raises(KerasentiError, match=r"(?i)cannot open.*(external|outside|file inside)"):
+    with pytest.raises(KerasentiError, match=r"(?i)cannot open.*(external|outside|should be stored in)"):
         open_network(tmp_path / "checkpoint").probabilities(Sequences.of(ROWS[:1]))
 
 
