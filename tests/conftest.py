@@ -82,3 +82,17 @@ def command(monkeypatch, capfd):
         return stop.value.code, *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Studies start no worker, which takes longer than their training."""
+    from kerasenti.study.run import local
+    from kerasenti.study.run.fold import run_task
+
+    def run_here(waiting, rows, jobs):
+        while waiting:
+            task = waiting.popleft()
+            yield task, run_task(task, rows)
+
+    monkeypatch.setattr(local, "run_locally", run_here)

@@ -20,8 +20,6 @@ import kerasenti
 from kerasenti import SentimentClassifier, Study
 from kerasenti.aspects.dimensions import load_dimensions
 from kerasenti.datasets import loading, splits
-from kerasenti.study.run import local
-from kerasenti.study.run.fold import run_task
 from kerasenti.training import small_corpus
 
 ROOT = Path(__file__).parents[1]
@@ -149,15 +147,8 @@ def workplace(tmp_path, monkeypatch, supposed_files):
 
 
 @pytest.fixture
-def shortcuts(monkeypatch):
+def shortcuts(monkeypatch, in_process):
     """Skips what other tests cover, and what takes most of the time: workers, pixels and fastText."""
-
-    def without_workers(waiting, rows, jobs):
-        while waiting:
-            task = waiting.popleft()
-            yield task, run_task(task, rows)
-
-    monkeypatch.setattr(local, "run_locally", without_workers)
     monkeypatch.setattr(ConstrainedLayoutEngine, "execute", lambda engine, figure: None)
     monkeypatch.setattr(Figure, "savefig", lambda figure, file, **options: Path(file).touch())
     monkeypatch.setattr(small_corpus, "SMALL_CORPUS_ROWS", 0)
