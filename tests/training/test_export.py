@@ -231,17 +231,8 @@ def test_saving_again_stores_changed_weights(tmp_path):
     )
 
 
-@pytest.mark.parametrize("with_archive", [True, False])
-@pytest.mark.parametrize("place", ["initializer", "constant", "subgraph"])
-@pytest.mark.parametrize("location", ["outside", "../outside", "{folder}/outside"])
-def test_a_graph_cannot_read_other_files(location, place, with_archive, tmp_path, monkeypatch):
-    (tmp_path / "outside").write_bytes(np.ones(2, "float32").tobytes())
-    (tmp_path / "checkpoint").mkdir()
-    monkeypatch.chdir(tmp_path / "checkpoint" if ".." in location else tmp_path)
+def graph_giving(tensor, place):
     make = onnx.helper
-    tensor = onnx.numpy_helper.from_array(np.zeros((1, 2), "float32"), "w")
-    onnx.external_data_helper.set_external_data(tensor, location.format(folder=tmp_path))
-    tensor.ClearField("raw_data")
 
     def graph(node, initializers=()):
         output = make.make_tensor_value_info(node.output[0], onnx.TensorProto.FLOAT, (1, 2))
@@ -257,11 +248,32 @@ def test_a_graph_cannot_read_other_files(location, place, with_archive, tmp_path
         ),
     }
     model = make.make_model(graphs[place], opset_imports=[make.make_opsetid("", 15)], ir_version=8)
-    (tmp_path / "checkpoint/network.onnx").write_bytes(model.SerializeToString())
+    return model.SerializeToString()
+
+
+@pytest.mark.parametrize("with_archive", [True, False])
+@pytest.mark.parametrize("place", ["initializer", "constant", "subgraph"])
+@pytest.mark.parametrize("location", ["outside", "../outside", "{folder}/outside"])
+def test_a_graph_cannot_read_other_files(location, place, with_archive, tmp_path, monkeypatch):
+    weights, checkpoint = np.array([[0.25, 0.75]], "float32"), tmp_path / "checkpoint"
+    (tmp_path / "outside").write_bytes(weights.tobytes())
+    checkpoint.mkdir()
+    monkeypatch.chdir(checkpoint if ".." in location else tmp_path)
     if with_archive:
-        (tmp_path / "checkpoint/network.keras").write_bytes(bytes(8))
-    with pytest.raises(KerasentiError, match=r"(?i)cannot open.*(external|outside|should be stored in)"):
-        open_network(tmp_path / "checkpoint").probabilities(Sequences.of(ROWS[:1]))
+        (checkpoint / "network.keras").write_bytes(bytes(8))
+
+    def probabilities(tensor):
+        (checkpoint / "network.onnx").write_bytes(graph_giving(tensor, place))
+        return open_network(checkpoint).probabilities(Sequences.of(ROWS[:1]))
+
+    # The graph runs when it holds its weights, so only the outside file explains the refusal below.
+    tensor = onnx.numpy_helper.from_array(weights, "w")
+    np.testing.assert_array_equal(probabilities(tensor), weights)
+
+    onnx.external_data_helper.set_external_data(tensor, location.format(folder=tmp_path))
+    tensor.ClearField("raw_data")
+    with pytest.raises(KerasentiError, match=r"cannot open network\.onnx"):
+        probabilities(tensor)
 
 
 inherited = {}
