@@ -1,6 +1,9 @@
 """Measure the model `general`, for docs/general.md.
 
-    python benchmarks/general.py [CHECKPOINT]
+    python benchmarks/general.py    # the test sets, the behaviour suite and the speed
+
+    python -m kerasenti.general --leave-out cars nlpcc2014 weibo2018 --out checkpoints/left-out
+    python benchmarks/general.py checkpoints/left-out --left-out    # whole corpora, and adapting to them
 
 In a left-out corpus, the texts with an odd fingerprint are scored. Settings were chosen on the others, which
 also give the labelled rows for adapting.
@@ -112,19 +115,24 @@ def speed(model: TrainedModel) -> None:
     print(f"online-shopping: {rate:,.0f} reviews a CPU second. One: {median:.1f} ms, 99% in {slow:.1f} ms")
 
 
-def main(checkpoint: str) -> None:
-    model, snownlp_seen = load_model(checkpoint), repeat_hashes(load_corpus("reviews").texts)
-    test_sets = {name: polar_rows(load_corpus(name).test_part()) for name in ("eprstmt", "openrice")}
-    against_snownlp(model, test_sets)
-    behaviour(model)
-    speed(model)
-    corpora = {name: halves(name, snownlp_seen) for name in LEFT_OUT}
-    against_snownlp(model, {name: test for name, (_, test) in corpora.items()})
-    adapting(model, corpora)
+def main(checkpoint: str, left_out: bool) -> None:
+    model = load_model(checkpoint)
+    if left_out:
+        snownlp_seen = repeat_hashes(load_corpus("reviews").texts)
+        corpora = {name: halves(name, snownlp_seen) for name in LEFT_OUT}
+        against_snownlp(model, {name: test for name, (_, test) in corpora.items()})
+        adapting(model, corpora)
+    else:
+        test_sets = {name: polar_rows(load_corpus(name).test_part()) for name in ("eprstmt", "openrice")}
+        against_snownlp(model, test_sets)
+        behaviour(model)
+        speed(model)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("checkpoint", nargs="?", default="general", help="default: the shipped one")
+    parser.add_argument("--left-out", action="store_true", help=f"score it on {', '.join(LEFT_OUT)}")
+    given = parser.parse_args()
     with progress.silenced():
-        main(parser.parse_args().checkpoint)
+        main(given.checkpoint, given.left_out)

@@ -31,6 +31,8 @@ _MIN_NGRAM_ROWS = 5
 
 def build(recipe: Mapping[str, Any], examples: Sequence[Example]) -> TrainedModel:
     """The model that this recipe learns from these rows."""
+    seen = np.unique(repeat_hashes(each.text for each in examples))
+    examples = [each for each in examples if each.draws]
     sources = dict(Counter(each.source for each in examples))
     progress.say(f"Training on {len(examples):,} rows from {len(sources)} sources.")
     network, history = network_member(recipe, examples)
@@ -47,7 +49,7 @@ def build(recipe: Mapping[str, Any], examples: Sequence[Example]) -> TrainedMode
         given=[],
         facts={"rows": sources, "recipe": dict(recipe)},
         history=history,
-        seen=np.unique(repeat_hashes(each.text for each in examples)),
+        seen=seen,
         classes=Classes.of(CLASSES),
     )
 

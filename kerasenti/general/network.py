@@ -98,9 +98,7 @@ def fit_network(
             for rows in batches:
                 ids, mask = map(torch.from_numpy, sequences.pad(rows))
                 truth = torch.from_numpy(likelihoods[rows])
-                loss = _loss(network, ids, mask, truth)
-                loss.backward()
-                losses.append(loss.item())
+                losses.append(_add_gradients(network, ids, mask, truth, settings["adversarial"]))
                 nn.utils.clip_grad_norm_(shared, 1.0)
                 for optimizer, schedule in zip(optimizers, schedules, strict=True):
                     optimizer.step()
@@ -127,13 +125,36 @@ def _draw_epochs(
     return epochs
 
 
+def _add_gradients(
+    network: Network, token_ids: torch.Tensor, mask: torch.Tensor, likelihoods: torch.Tensor, epsilon: float
+) -> float:
+    """Backpropagate one batch, and return its loss.
+
+    With `epsilon`, the batch is learned a second time, with each review's vectors moved by that share of
+    their norm in the direction that raises the loss most (adversarial training: Miyato et al., 2017).
+    """
+    with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
+        vectors = network.embed(token_ids)
+    words_kept = mask & (torch.rand(mask.shape) > _WORD_DROPOUT)
+    features_kept = nn.functional.dropout(torch.ones(len(mask), 1, vectors.shape[2]), network.dropout)
+    kept_share = words_kept[..., None] * features_kept
+    vectors = vectors * kept_share
+
+    inputs = vectors.detach().requires_grad_()
+    loss = _loss(network, inputs, mask, likelihoods)
+    loss.backward()
+    if epsilon:
+        direction = nn.functional.normalize(inputs.grad * kept_share, dim=(1, 2))
+        size = epsilon * torch.linalg.vector_norm(inputs.detach(), dim=(1, 2), keepdim=True)
+        _loss(network, inputs + size * direction, mask, likelihoods).backward()
+    vectors.backward(inputs.grad)
+    return loss.item()
+
+
 def _loss(
-    network: Network, token_ids: torch.Tensor, mask: torch.Tensor, likelihoods: torch.Tensor
+    network: Network, vectors: torch.Tensor, mask: torch.Tensor, likelihoods: torch.Tensor
 ) -> torch.Tensor:
     """The negative log likelihood of one batch's labels, each of which may be wrong."""
     with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
-        vectors = network.embed(token_ids)
-        words_kept = mask & (torch.rand(mask.shape) > _WORD_DROPOUT)
-        features_kept = nn.functional.dropout(torch.ones(len(mask), 1, vectors.shape[2]), network.dropout)
-        logits = network((vectors * words_kept[..., None] * features_kept).to(PRECISION), mask)
+        logits = network(vectors.to(PRECISION), mask)
     return -(logits.softmax(dim=1) * likelihoods).sum(dim=1).log().mean()

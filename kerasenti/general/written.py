@@ -27,13 +27,15 @@ def behaviour_suite(part: Literal["held_out", "tuning"]) -> list[Sentence]:
 
 
 def written_reviews() -> list[Sentence]:
-    return list(_sentences(_read("reviews")))
+    return [*_sentences(_read("reviews")), *_sentences(_read("opinions"))]
 
 
 def filled_patterns(seed: int) -> list[Sentence]:
     """Sentences drawn from the patterns. Short ones may be drawn more than once."""
     draw = random.Random(seed)
     phrases = {slot: _split(listed) for slot, listed in _read("phrases").items()}
+    for opinion in _sentences(_read("opinions")):
+        phrases.setdefault(opinion.label, []).append(opinion.text)
 
     def fill(pattern: str) -> str:
         return "" if pattern == "_" else _SLOT.sub(lambda slot: fill(draw.choice(phrases[slot[1]])), pattern)

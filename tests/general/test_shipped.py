@@ -8,6 +8,7 @@ from kerasenti import evaluate, load_corpus, sentiment
 from kerasenti.general import written
 from kerasenti.runtime.checkpoint import GENERAL
 from kerasenti.text.repeats import is_seen
+from kerasenti.text.segmenters import load_segmenter
 from kerasenti.training.loading import load_model
 
 
@@ -22,7 +23,8 @@ def test_it_is_at_most_20_megabytes():
 
 def test_it_holds_words_and_no_sentences(general):
     words = general.predictor.members[0].predictor.vocabulary.words
-    assert not [word for word in words if len(word) > 8 and not word.isascii() and len(set(word)) > 2]
+    long_words = [word for word in words if len(word) > 8 and not word.isascii() and len(set(word)) > 2]
+    assert all(map(load_segmenter("rjieba", ()).in_dictionary, long_words))
     assert not [word for word in words if sum(map(str.isdigit, word)) > 4]
 
 
@@ -35,7 +37,7 @@ def test_it_tells_the_three_classes_apart(general):
 def test_it_passes_most_of_the_tuning_suite(general):
     suite = written.behaviour_suite("tuning")
     found = general.ordered_proba([each.text for each in suite]).argmax(axis=1)
-    assert np.mean(found == [written.CLASSES.index(each.label) for each in suite]) >= 0.85
+    assert np.mean(found == [written.CLASSES.index(each.label) for each in suite]) >= 0.9
 
 
 @given(
