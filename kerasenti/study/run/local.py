@@ -27,6 +27,15 @@ _THREAD_VARIABLES = (
     "TF_NUM_INTRAOP_THREADS",
     "TF_NUM_INTEROP_THREADS",
 )
+_MEMORY_VARIABLES = {
+    # loky replaces a worker that has grown by this many bytes, which bounds whatever a backend leaks.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1.5e9",
+    # By default glibc gives a training step's arrays back to the system, and the next step pays for new
+    # pages. These keep some freed memory for reuse. Other C libraries ignore them.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
+    "MALLOC_TOP_PAD_": str(64 * 2**20),
+}
 _DIED_TWICE = "its process died twice, most likely for lack of memory. Lower --jobs."
 _BYTES_PER_JOB = 1.5e9
 _BYTES_PER_CHARACTER = 60
@@ -61,9 +70,8 @@ def _start_worker(parent: int) -> None:
 def new_worker(jobs: int) -> loky.ProcessPoolExecutor:
     """One process, with its share of the cores unless the user has set the threads."""
     threads = os.environ.get("OMP_NUM_THREADS") or str(max(1, loky.cpu_count() // jobs))
-    environment = {name: os.environ.get(name, threads) for name in _THREAD_VARIABLES}
-    # loky replaces a worker that has grown by this many bytes, which bounds whatever a backend leaks.
-    environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = os.environ.get("LOKY_MAX_MEMORY_LEAK_SIZE", "1.5e9")
+    defaults = dict.fromkeys(_THREAD_VARIABLES, threads) | _MEMORY_VARIABLES
+    environment = {name: os.environ.get(name, default) for name, default in defaults.items()}
     warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
     return loky.ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
 
